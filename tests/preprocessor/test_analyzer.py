@@ -89,3 +89,12 @@ def test_real_text_in_many_languages(shared):
     pairs = [(item["language"], one.language) for item, one in zip(items, found, strict=True)]
     assert all(language == "en" for truth, language in pairs if truth == "en")
     assert sum(truth == language for truth, language in pairs) > 0.88 * len(pairs)
+
+
+def test_every_use_of_a_term_can_be_listed_in_order():
+    articles = [Article(title="Rain"), Article(title="Bank of England acts", body="Banks acted.")]
+    batch = Analyzer().analyze(articles, every_use=True)
+    text, uses = text_of(articles[1]), batch.terms_of(1)
+    words = [text[use["start"] :][: use["length"]].decode() for use in uses]
+    assert words == ["Bank", "England", "acts", "Banks", "acted"]
+    assert set(uses["id"]) == set(Analyzer().analyze(articles).terms_of(1)["id"])

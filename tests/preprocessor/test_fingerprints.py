@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from newsloom.domain.terms import CAPITALS, DIGEST, TABLE, TITLE_CASE
+from newsloom.domain.terms import CAPITALS, DIGEST, SINCE_FORMAT_1, TABLE, TITLE_CASE
 
 ITEMS = [
     "Rescuers reached the Tarn valley after floods cut roads near Albi.",
@@ -34,7 +34,7 @@ STORY = [
     ],
 )
 def test_form(read, title, body, form):
-    assert read(title, body).traits["form"] == form
+    assert read(title, body).traits["form"] == form | SINCE_FORMAT_1
 
 
 def test_the_headline_hash_keeps_words_and_order(read):

@@ -105,5 +105,5 @@ def test_counts_saturate(read):
     assert found.traits["words"] == 70_000
 
 
-def test_the_common_words_are_those_that_textblob_itself_reads():
-    assert english.common_words() == {word for word in lexicon if word >= "a"}
+def test_the_lexicon_is_the_one_that_textblob_itself_reads():
+    assert english.lexicon() == dict(lexicon.items())

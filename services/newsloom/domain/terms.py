@@ -7,7 +7,7 @@ from newsloom.contracts.articles_pb2 import Article
 # One row for each distinct term of an article, in order of first use.
 TERM = np.dtype(
     [
-        ("id", "<u8"),  # a hash of the stem; never 0
+        ("id", "<u8"),  # a hash of the stem, or of a whole name; never 0
         ("start", "<u4"),  # where `text_of` spells it best, in bytes
         ("weight", "<f4"),  # given by the threader; 0 before that
         ("count", "<u2"),
@@ -43,6 +43,7 @@ CAPITALS = 1  # the title has no lower case
 TITLE_CASE = 2  # the title capitalises most words, so its capitals mark no names
 TABLE = 4  # mostly figures
 DIGEST = 8  # a list of unrelated items
+SINCE_FORMAT_1 = 16  # a stored analysis without this has stemmed its names, and is out of date
 
 
 def text_of(article: Article) -> bytes:

@@ -10,7 +10,7 @@ import numpy as np
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.errors import UserError
-from newsloom.domain.terms import IN_LEAD, IN_TITLE, TRAITS
+from newsloom.domain.terms import IN_LEAD, IN_TITLE, SINCE_FORMAT_1, TRAITS
 from newsloom.domain.withdrawal import WITHDRAWALS
 from newsloom.preprocessor import language_id, languages
 from newsloom.preprocessor.capitals import mark_names
@@ -19,8 +19,9 @@ from newsloom.preprocessor.fingerprints import add_traits
 from newsloom.preprocessor.japanese import scan_japanese
 from newsloom.preprocessor.normalize import DECIMAL_COMMA
 from newsloom.preprocessor.profiles import VOCABULARIES
+from newsloom.preprocessor.proper_names import keep_names_whole
 from newsloom.preprocessor.spelling_cache import SpellingCache
-from newsloom.preprocessor.term_extraction import extract_terms
+from newsloom.preprocessor.term_extraction import Extract, extract_terms, list_uses
 from newsloom.preprocessor.title_labels import without_labels
 from newsloom.preprocessor.tokenizer import scan
 from newsloom.preprocessor.vocabulary import Vocabulary
@@ -46,12 +47,16 @@ class Analyzer:
         self._spellings = SpellingCache()
         self._lock = threading.Lock()
 
-    def analyze(self, articles: Sequence[Article]) -> AnalyzedBatch:
-        """Also sets each article's language, where it has none or a plainly wrong one."""
+    def analyze(self, articles: Sequence[Article], every_use: bool = False) -> AnalyzedBatch:
+        """Also sets each article's language, where it has none or a plainly wrong one.
+
+        `every_use` gives a row for each word that has a term, which shows what stands together.
+        """
+        extract = list_uses if every_use else extract_terms
         with self._lock:
-            parts, corrected = self._as_declared(articles)
+            parts, corrected = self._as_declared(articles, extract)
             for language, rows in corrected.items():
-                parts += [part for part, _ in self._read(articles, rows, language)]
+                parts += [part for part, _ in self._read(articles, rows, language, extract)]
         whole = AnalyzedBatch.joined([batch for _, batch in parts])
         read = np.array([row for rows, _ in parts for row in rows], np.int64)
         if np.array_equal(read, np.arange(len(articles))):
@@ -60,7 +65,9 @@ class Analyzer:
         np.maximum.at(latest, read, np.arange(len(read)))
         return whole.take(latest)
 
-    def _as_declared(self, articles: Sequence[Article]) -> tuple[list[Part], dict[str, list[int]]]:
+    def _as_declared(
+        self, articles: Sequence[Article], extract: Extract
+    ) -> tuple[list[Part], dict[str, list[int]]]:
         """Reads each in its declared language, else in English; lists those that are another."""
         declared: dict[str, list[int]] = defaultdict(list)
         for row, article in enumerate(articles):
@@ -69,7 +76,7 @@ class Analyzer:
         corrected: dict[str, list[int]] = defaultdict(list)
         for tag, rows in declared.items():
             assumed = languages.primary_language(tag) or "en"
-            for part, doubts in self._read(articles, rows, assumed):
+            for part, doubts in self._read(articles, rows, assumed, extract):
                 parts.append(part)
                 for row in doubts:
                     if (found := language_id.detect(articles[row], assumed)) != assumed:
@@ -83,7 +90,7 @@ class Analyzer:
         return parts, corrected
 
     def _read(
-        self, articles: Sequence[Article], rows: list[int], language: str
+        self, articles: Sequence[Article], rows: list[int], language: str, extract: Extract
     ) -> Iterator[tuple[Part, list[int]]]:
         """Chunk by chunk, with the rows that may not be in this language."""
         vocabulary = self._vocabulary(language)
@@ -98,8 +105,10 @@ class Analyzer:
             mark_names(scanned.tokens, scanned.bounds, traits)
             if is_default:
                 drop_credits(scanned)
-            terms, bounds = extract_terms(scanned)
+                keep_names_whole(scanned)
+            terms, bounds = extract(scanned)
             add_traits(scanned, traits)
+            traits["form"] |= SINCE_FORMAT_1
             if not is_default:
                 terms["flags"] &= IN_TITLE | IN_LEAD
             batch = AnalyzedBatch([articles[row] for row in chunk], terms, bounds, traits)

@@ -47,7 +47,7 @@ COUNTRIES = {
     for word in ((name, f"{name}s") if len(name) > 3 else (name,))
 }
 
-# Two words that are read as one.
+# Two words that are read as one, also with "and" between them.
 PHRASES = {
     ("united", "states"): "usa",
     ("united", "kingdom"): "britain",
@@ -65,4 +65,12 @@ PHRASES = {
     ("south", "american"): "america",
     ("north", "american"): "america",
     ("central", "american"): "america",
+    # Places whose names hold the word for another country's people.
+    ("american", "samoa"): "americansamoa",
+    ("british", "columbia"): "britishcolumbia",
+    ("british", "virgin"): "britishvirgin",
+    ("french", "guiana"): "guiana",
+    ("french", "polynesia"): "polynesia",
+    ("indian", "ocean"): "indianocean",
+    ("turks", "caicos"): "caicos",
 }

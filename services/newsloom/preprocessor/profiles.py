@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from newsloom.preprocessor import english, languages
 from newsloom.preprocessor.countries import COUNTRIES, PHRASES
+from newsloom.preprocessor.proper_names import english_forms, foreign_forms
 from newsloom.preprocessor.tokens import (
     CAPITALISED,
     ENGLISH,
@@ -36,6 +37,7 @@ def default_vocabulary(language: str, stop_words: frozenset[str]) -> Vocabulary:
             languages.stemmer(language),
             listed,
             lambda word: usual if negating.isdisjoint(word) else NEGATOR,
+            forms=foreign_forms,
         )
     listed["cannot"] = listed["not"]
     listed.update({word: (root, 0) for word, root in english.VARIANTS.items()})
@@ -49,7 +51,7 @@ def default_vocabulary(language: str, stop_words: frozenset[str]) -> Vocabulary:
     _mark(listed, english.WEEKDAYS, WEEKDAY)
     _mark(listed, (first for first, _ in PHRASES), PHRASE_START)
     stem = languages.stemmer(language)
-    return Vocabulary(language, stem, listed, _rarity(), pairs=PHRASES)
+    return Vocabulary(language, stem, listed, _rarity(), pairs=PHRASES, forms=english_forms)
 
 
 def paper_vocabulary(language: str, stop_words: frozenset[str]) -> Vocabulary:
@@ -105,5 +107,5 @@ def _mark(listed: Listed, words: Iterable[str], mark: int) -> None:
 
 
 def _rarity() -> Callable[[str], int]:
-    common = english.common_words()
+    common = english.lexicon()
     return lambda word: 0 if word in common or word.removesuffix("s") in common else UNCOMMON

@@ -4,19 +4,21 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from newsloom.domain.jit import compiled_in_place
+from newsloom.domain.jit import compiled_in_place, compiled_inner
 from newsloom.preprocessor.tokens import (
     HASH_STEP,
     JOINED,
     KNOWN_NAME,
+    OPENS,
     PHRASE_START,
     STOP,
     Scanned,
 )
-from newsloom.preprocessor.vocabulary import ENTRY, Vocabulary
+from newsloom.preprocessor.vocabulary import ENTRY, Vocabulary, word_hash
 
 SLOTS = 1 << 19
 _LONGEST_SPAN = 255
+_AMPERSAND, _AND = ord("&"), word_hash("and")
 
 
 class SpellingCache:
@@ -47,7 +49,9 @@ class SpellingCache:
         )
         words = spellings[:size].tobytes().decode().lower().split("\n")[:new]
         entries = vocabulary.describe(words)
-        _fill(tokens, self._table, places, new_places[:new], entries, vocabulary.phrases)
+        _fill(
+            scanned.text, tokens, self._table, places, new_places[:new], entries, vocabulary.phrases
+        )
         self._used = used + new
 
 
@@ -84,8 +88,17 @@ def _find(
     return new, size
 
 
+@compiled_inner
+def _carries_on(text: NDArray[np.uint8], token: np.void) -> bool:
+    """Whether nothing but spaces, a hyphen or an ampersand parts it from the word before."""
+    if token["shape"] & (JOINED | OPENS):
+        return bool(token["shape"] & JOINED)
+    return bool(text[np.int64(token["start"]) - 2] == _AMPERSAND)
+
+
 @compiled_in_place
 def _fill(
+    text: NDArray[np.uint8],
     tokens: NDArray[np.void],
     table: NDArray[np.void],
     places: NDArray[np.int32],
@@ -96,22 +109,25 @@ def _fill(
     for index in range(len(new_places)):
         entries[index]["key"] = table[new_places[index]]["key"]
         table[new_places[index]] = entries[index]
-    may_end_phrase = False
+    opener = -1  # the token that may start a phrase which this one ends
     for index in range(len(tokens)):
         token, entry = tokens[index], table[places[index]]
         token["id"] = entry["id"]
+        token["name_id"] = entry["name_id"]
         token["word"] = entry["word"]
         token["kind"] = entry["kind"]
         token["start"] += entry["skip"]
         token["length"] -= entry["skip"]
-        if may_end_phrase and token["shape"] & JOINED:
-            first = tokens[index - 1]
+        if opener >= 0 and _carries_on(text, token):
+            if token["word"] == _AND and opener == index - 1:
+                continue
+            first = tokens[opener]
             pair = np.uint64(first["word"]) << np.uint64(32) | token["word"]
             length = token["start"] + token["length"] - first["start"]
             for phrase in range(len(phrases)):
                 if phrases[phrase]["key"] == pair and length <= _LONGEST_SPAN:
-                    first["id"] = phrases[phrase]["id"]
+                    first["id"] = first["name_id"] = phrases[phrase]["id"]
                     first["kind"] = KNOWN_NAME
                     first["length"] = length
                     token["kind"] = STOP
-        may_end_phrase = token["kind"] & PHRASE_START != 0
+        opener = index if token["kind"] & PHRASE_START else -1

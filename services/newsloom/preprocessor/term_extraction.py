@@ -1,5 +1,7 @@
 """From an article's tokens to its distinct terms, each with its flags and best spelling."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,6 +35,8 @@ _MOST_USES = np.iinfo(TERM["count"]).max
 _LONGEST_SPAN = np.iinfo(TERM["length"]).max
 _DOLLAR, _PERCENT = b"$%"
 
+Extract = Callable[[Scanned], tuple[NDArray[np.void], NDArray[np.int64]]]
+
 
 def extract_terms(scanned: Scanned) -> tuple[NDArray[np.void], NDArray[np.int64]]:
     """The terms of all the articles, and each one's bounds. Also sets KNOWN_HERE on tokens."""
@@ -44,6 +48,17 @@ def extract_terms(scanned: Scanned) -> tuple[NDArray[np.void], NDArray[np.int64]
         scanned.text, scanned.offsets, scanned.tokens, scanned.bounds, rows, uses, terms, bounds
     )
     return terms[: bounds[-1]], bounds
+
+
+def list_uses(scanned: Scanned) -> tuple[NDArray[np.void], NDArray[np.int64]]:
+    """The same, but with a row for each use of a term, and NAME as the only flag."""
+    at = np.flatnonzero(scanned.tokens["kind"] & STOP == 0)
+    tokens, bounds = scanned.tokens[at], np.searchsorted(at, scanned.bounds[::2])
+    uses = np.zeros(len(at), TERM)
+    uses["id"], uses["length"], uses["count"] = tokens["id"], tokens["length"], 1
+    uses["start"] = tokens["start"] - np.repeat(scanned.offsets[:-1:2], np.diff(bounds))
+    uses["flags"] = NAME * (tokens["shape"] & (NAMED | LIKELY) != 0)
+    return uses, bounds
 
 
 @compiled_inner

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 TOKEN = np.dtype(
     [
         ("id", "<u8"),  # a hash of the spelling until it is looked up, then of the stem
+        ("name_id", "<u8"),  # what `id` becomes if the word is written as a name
         ("start", "<u4"),
         ("word", "<u4"),  # a hash of the word, whatever its case and accents
         ("kind", "<u2"),
@@ -32,6 +33,8 @@ ENGLISH = 1024  # so frequent in English, and so rare elsewhere, that it tells t
 CAPITALISED = 2048  # its language capitalises all nouns
 UNITLESS = 4096  # a number that seldom counts the word after it: a year, or "one"
 ACCENTED = 8192  # or in another script
+PROPER = 16384  # as a name, it is no form of the word that it would be stemmed to: Gates, Hamas
+ACRONYM = 32768  # in capitals it is one, even where all words are: AIDS
 
 # Bits of `shape`: how it is written here.
 INITIAL = 1  # starts with a capital

@@ -18,6 +18,7 @@ ENTRY = np.dtype(
     [
         ("key", "<u8"),
         ("id", "<u8"),
+        ("name_id", "<u8"),
         ("word", "<u4"),
         ("kind", "<u2"),
         ("skip", "u1"),  # bytes before the word proper: l' or <
@@ -26,6 +27,8 @@ ENTRY = np.dtype(
 )
 _YEARS = frozenset(map(str, range(1900, 2100)))
 _LAST_ALPHABET = "\u0530"  # a lone Latin, Greek or Cyrillic letter says nothing
+
+Forms = tuple[str, str, int]  # a spelling's term as a word, its term as a name, and bits of `kind`
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Vocabulary:
     kind_of: Callable[[str], int]  # of a word that is not listed
     number_kind: int = NUMERAL
     pairs: dict[tuple[str, str], str] = field(default_factory=dict)
+    forms: Callable[[str, str], Forms] = lambda _, stem: (stem, stem, 0)  # of a root and its stem
 
     def describe(self, spellings: list[str]) -> NDArray[np.void]:
         """An ENTRY for each of the scanner's spellings, given in lower case."""
@@ -60,16 +64,21 @@ class Vocabulary:
             words.append(word)
             roots.append(root)
             kinds.append(kind)
-        entries["id"] = [_term_id(stem) for stem in self.stem(roots)]
-        entries["word"] = [_word_hash(word) for word in words]
-        entries["kind"] = kinds
+        forms = list(map(self.forms, roots, self.stem(roots)))
+        entries["id"] = ids = [_term_id(term) for term, _, _ in forms]
+        entries["name_id"] = [
+            same if name == term else _term_id(name)
+            for same, (term, name, _) in zip(ids, forms, strict=True)
+        ]
+        entries["word"] = [word_hash(word) for word in words]
+        entries["kind"] = [kind | more for kind, (_, _, more) in zip(kinds, forms, strict=True)]
         return entries
 
     @cached_property
     def phrases(self) -> NDArray[np.void]:
         """An ENTRY for each pair of words that is read as one, keyed by their two hashes."""
         entries = self.describe(list(self.pairs.values()))
-        entries["key"] = [_word_hash(first) << 32 | _word_hash(last) for first, last in self.pairs]
+        entries["key"] = [word_hash(first) << 32 | word_hash(last) for first, last in self.pairs]
         return entries
 
     def _read(self, word: str) -> tuple[str, int]:
@@ -84,5 +93,5 @@ def _term_id(stem: str) -> int:
     return xxhash.xxh3_64_intdigest(normalize.unaccented(stem).encode()) or 1
 
 
-def _word_hash(word: str) -> int:
+def word_hash(word: str) -> int:
     return zlib.crc32(normalize.unaccented(word).encode())
