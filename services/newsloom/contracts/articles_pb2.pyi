@@ -98,6 +98,8 @@ class Article(_message.Message):
     REPLACES_FIELD_NUMBER: _builtins.int
     EMBARGO_LIFTED_FIELD_NUMBER: _builtins.int
     ALIASES_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    IMAGE_URL_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """Opaque; stands for the feed and `id`. Set by the gatherer."""
     channel: _builtins.str
@@ -139,6 +141,10 @@ class Article(_message.Message):
     """For a version with no embargo of its own: whether it ends that of an earlier version.
     If this is unset, it does so only if its status is the first to be STATUS_USABLE.
     """
+    author: _builtins.str
+    """Plain text: the byline without "By", or the authors' names with commas between."""
+    image_url: _builtins.str
+    """The http or https link of its main picture, which Newsloom never fetches."""
     @_builtins.property
     def categories(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -178,10 +184,12 @@ class Article(_message.Message):
         replaces: _builtins.bool = ...,
         embargo_lifted: _builtins.bool | None = ...,
         aliases: _abc.Iterable[_builtins.str] | None = ...,
+        author: _builtins.str = ...,
+        image_url: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_embargo_lifted", b"_embargo_lifted", "embargo_lifted", b"embargo_lifted"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_embargo_lifted", b"_embargo_lifted", "advisory", b"advisory", "aliases", b"aliases", "body", b"body", "categories", b"categories", "channel", b"channel", "derived_from", b"derived_from", "embargo_lifted", b"embargo_lifted", "embargo_open", b"embargo_open", "embargo_until_ms", b"embargo_until_ms", "feed", b"feed", "id", b"id", "key", b"key", "language", b"language", "precision", b"precision", "prefix", b"prefix", "published_ms", b"published_ms", "received_ms", b"received_ms", "replaces", b"replaces", "revised_ms", b"revised_ms", "revision", b"revision", "slug", b"slug", "source", b"source", "status", b"status", "title", b"title", "url", b"url", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_embargo_lifted", b"_embargo_lifted", "advisory", b"advisory", "aliases", b"aliases", "author", b"author", "body", b"body", "categories", b"categories", "channel", b"channel", "derived_from", b"derived_from", "embargo_lifted", b"embargo_lifted", "embargo_open", b"embargo_open", "embargo_until_ms", b"embargo_until_ms", "feed", b"feed", "id", b"id", "image_url", b"image_url", "key", b"key", "language", b"language", "precision", b"precision", "prefix", b"prefix", "published_ms", b"published_ms", "received_ms", b"received_ms", "replaces", b"replaces", "revised_ms", b"revised_ms", "revision", b"revision", "slug", b"slug", "source", b"source", "status", b"status", "title", b"title", "url", b"url", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__embargo_lifted: _TypeAlias = _typing.Literal["embargo_lifted"]  # noqa: Y015
     _WhichOneofArgType__embargo_lifted: _TypeAlias = _typing.Literal["_embargo_lifted", b"_embargo_lifted"]  # noqa: Y015

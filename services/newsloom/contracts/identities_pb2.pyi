@@ -69,6 +69,8 @@ class Identity(_message.Message):
     EMBARGO_LIFTED_FIELD_NUMBER: _builtins.int
     USABLE_FIELD_NUMBER: _builtins.int
     TRIMMED_FIELD_NUMBER: _builtins.int
+    CREDITS_FIELD_NUMBER: _builtins.int
+    FORGOTTEN_FIELD_NUMBER: _builtins.int
     seen_ms: _builtins.int
     """When the feed last showed it."""
     same_as: _builtins.str
@@ -106,6 +108,10 @@ class Identity(_message.Message):
     """Its status was already usable, so saying that again lifts no embargo."""
     trimmed: _builtins.bool
     """It is old, and has lost `body_sketch` and `title_words`."""
+    credits: _builtins.int
+    """A hash of the latest author and image link; 0 where they were never recorded."""
+    forgotten: _builtins.bytes
+    """If set, this is only a page of the rows that stay of forgotten articles."""
     @_builtins.property
     def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Hashes of the latest versions taken, by which a retry is known."""
@@ -156,10 +162,12 @@ class Identity(_message.Message):
         embargo_lifted: _builtins.bool = ...,
         usable: _builtins.bool = ...,
         trimmed: _builtins.bool = ...,
+        credits: _builtins.int = ...,
+        forgotten: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "body_sketch", b"body_sketch", "embargo_lifted", b"embargo_lifted", "embargo_open", b"embargo_open", "embargo_until_ms", b"embargo_until_ms", "killed_ms", b"killed_ms", "link", b"link", "namesakes", b"namesakes", "origins", b"origins", "out", b"out", "past_words", b"past_words", "published_ms", b"published_ms", "replaced", b"replaced", "revised_ms", b"revised_ms", "revision", b"revision", "same_as", b"same_as", "seen_ms", b"seen_ms", "source", b"source", "state", b"state", "text", b"text", "title_sketch", b"title_sketch", "title_words", b"title_words", "trimmed", b"trimmed", "usable", b"usable", "version", b"version", "versions", b"versions", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "body_sketch", b"body_sketch", "credits", b"credits", "embargo_lifted", b"embargo_lifted", "embargo_open", b"embargo_open", "embargo_until_ms", b"embargo_until_ms", "forgotten", b"forgotten", "killed_ms", b"killed_ms", "link", b"link", "namesakes", b"namesakes", "origins", b"origins", "out", b"out", "past_words", b"past_words", "published_ms", b"published_ms", "replaced", b"replaced", "revised_ms", b"revised_ms", "revision", b"revision", "same_as", b"same_as", "seen_ms", b"seen_ms", "source", b"source", "state", b"state", "text", b"text", "title_sketch", b"title_sketch", "title_words", b"title_words", "trimmed", b"trimmed", "usable", b"usable", "version", b"version", "versions", b"versions", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

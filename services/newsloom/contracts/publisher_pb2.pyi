@@ -167,6 +167,8 @@ class ThreadedArticle(_message.Message):
     PARENTS_FIELD_NUMBER: _builtins.int
     DIFFERENTIA_FIELD_NUMBER: _builtins.int
     GENUS_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    IMAGE_URL_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     id: _builtins.str
     """The source's own identifier."""
@@ -193,6 +195,10 @@ class ThreadedArticle(_message.Message):
     routine: _builtins.bool
     advisory: _builtins.bool
     pinned: _builtins.bool
+    author: _builtins.str
+    """The byline without "By", or the authors' names with commas between."""
+    image_url: _builtins.str
+    """The link of its main picture. Empty unless it is http or https."""
     @_builtins.property
     def categories(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -233,10 +239,12 @@ class ThreadedArticle(_message.Message):
         parents: _abc.Iterable[Global___ThreadedArticle.Parent] | None = ...,
         differentia: _abc.Iterable[_builtins.str] | None = ...,
         genus: _abc.Iterable[_builtins.str] | None = ...,
+        author: _builtins.str = ...,
+        image_url: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["advisory", b"advisory", "body", b"body", "categories", b"categories", "copy_of", b"copy_of", "differentia", b"differentia", "event", b"event", "genus", b"genus", "id", b"id", "key", b"key", "language", b"language", "lead", b"lead", "parents", b"parents", "pinned", b"pinned", "precision", b"precision", "prefix", b"prefix", "published_ms", b"published_ms", "revision", b"revision", "routine", b"routine", "source", b"source", "superseded_by", b"superseded_by", "thread", b"thread", "title", b"title", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["advisory", b"advisory", "author", b"author", "body", b"body", "categories", b"categories", "copy_of", b"copy_of", "differentia", b"differentia", "event", b"event", "genus", b"genus", "id", b"id", "image_url", b"image_url", "key", b"key", "language", b"language", "lead", b"lead", "parents", b"parents", "pinned", b"pinned", "precision", b"precision", "prefix", b"prefix", "published_ms", b"published_ms", "revision", b"revision", "routine", b"routine", "source", b"source", "superseded_by", b"superseded_by", "thread", b"thread", "title", b"title", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

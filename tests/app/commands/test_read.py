@@ -19,6 +19,8 @@ def test_an_item_is_one_line_that_can_be_read_again(cli):
         "updated": "2024-03-14T00:00:00Z",
         "url": None,
         "source": None,
+        "author": None,
+        "image_url": None,
         "language": None,
         "categories": [],
         "version": None,

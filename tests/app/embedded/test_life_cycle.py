@@ -98,10 +98,12 @@ def test_a_revision_replaces_and_a_kill_erases(embedded, delivered, tmp_path):
     assert stored(running.data, "Zelmarch") == stored(running.data, "Quorbix") == []
     wait_until(lambda: not stored(site, "Zelmarch"))
 
-    running.post("articles", story("Yarrowick", id="killed-by-an-editor"))
+    credits = {"author": "Ann Vexholm", "image_url": "https://news.example/Vexholm.jpg"}
+    running.post("articles", story("Yarrowick", id="killed-by-an-editor", **credits))
+    assert running.articles()["killed-by-an-editor"].items() >= credits.items()
     running.post("commands", {"kill": {"key": running.articles()["killed-by-an-editor"]["key"]}})
-    assert served(running, "Yarrowick") == []
-    assert stored(running.data, "Yarrowick") == []
+    assert served(running, "Yarrowick") == served(running, "Vexholm") == []
+    assert stored(running.data, "Yarrowick") == stored(running.data, "Vexholm") == []
 
     # It left the window long ago.
     assert served(running, "holidayed")

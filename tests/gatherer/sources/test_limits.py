@@ -1,10 +1,14 @@
 """Input of many tiny parts is refused before it can fill the memory."""
 
 import gzip
+import json
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
+
+from newsloom.gatherer.formats import TooManyItems, read_document
 
 MEMORY_CAP = 700 << 20
 SCRIPT = f"""
@@ -48,3 +52,21 @@ def test_pushes_polls_and_files_stop_at_a_limit(tmp_path, name):
     lines = subprocess.check_output([sys.executable, "-c", SCRIPT, path], text=True).splitlines()
     assert [line.split()[0] for line in lines] == ["push", "poll", "file"]
     assert all("up to" in line or "over" in line for line in lines), lines
+
+
+@pytest.mark.parametrize("around", [b"%b", b'{"note": "[\\"{", "articles":\n%b}'])
+def test_a_json_list_of_too_many_items_is_refused_before_it_is_parsed(around):
+    data = around % (b"[" + b'{"title":"a"},' * 300_000 + b'{"title":"a"}]')
+    tracemalloc.start()
+    try:
+        with pytest.raises(TooManyItems):
+            read_document(data, "push", most=10_000)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 5 * len(data)
+
+
+def test_the_parts_of_items_are_not_counted_as_items():
+    items = [{"title": "{[" * 20, "tags": [{"name": "a"}] * 150}] * 700
+    assert len(read_document(json.dumps(items).encode(), "push", most=700).items) == 700

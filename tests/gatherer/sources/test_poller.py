@@ -300,10 +300,13 @@ def test_relative_links_keep_a_folder_that_only_looks_like_a_key(site, tmp_path,
 @pytest.mark.parametrize("key", ["9f8b7c6d5e", "abc12345", "kQzXpLmWvTnRbYcD", "key=abc"])
 def test_a_key_is_used_for_fetching_and_never_in_a_link(site, tmp_path, key):
     site.pages[f"/{key}/list"] = opml(["feed"])
-    site.pages[f"/{key}/feed"] = rss(item("ferry", link="story"), item("cup", link="/cup"))
+    site.pages[f"/{key}/feed"] = rss(item("ferry", link="story"), item("cup", link="/cup")).replace(
+        b"</item>", b'<enclosure url="a.jpg"/></item>'
+    )
     with running(tmp_path, {"url": site.url(f"/{key}/list")}) as gatherer:
         [problem] = wait_until(lambda: gatherer.problems)
     assert {each.id: each.url for each in gatherer.sent} == {"ferry": "", "cup": site.url("/cup")}
+    assert not any(each.image_url for each in gatherer.sent)
     assert "relative links are left out" in problem.cause
 
 

@@ -59,11 +59,11 @@ def read_document(
     """Reads a poll's answer or a push. Raises TooManyItems as soon as it has more than `most`."""
     document = Document()
     # All of it is held at once, so it may unpack to no more than one document's limit.
-    options = replace(options, limits=replace(options.limits, expansion=0))
+    options = replace(options, limits=replace(options.limits, expansion=0, items=most))
     items = _all_items(_File(options, document, None).read(io.BytesIO(data), origin))
     document.items += islice(items, most + 1)
     if len(document.items) > most:
-        raise TooManyItems(f"over the limit of {most:,} items for one document")
+        raise TooManyItems(most)
     return document
 
 

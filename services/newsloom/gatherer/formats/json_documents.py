@@ -12,8 +12,9 @@ from newsloom.contracts.articles_pb2 import Article
 from newsloom.gatherer.formats.agency import ap_media, ninjs
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.column_map import TEXT_FIELDS, find_columns
-from newsloom.gatherer.formats.common.errors import BadFile, BadRecord, quoted
+from newsloom.gatherer.formats.common.errors import BadFile, BadRecord, TooManyItems, quoted
 from newsloom.gatherer.formats.common.fields import NO, Object, children, is_kill, string
+from newsloom.gatherer.formats.common.options import Limits
 from newsloom.gatherer.formats.common.streams import Stream
 from newsloom.gatherer.formats.datasets.flat_records import build_function, no_text
 from newsloom.gatherer.formats.feeds import jsonfeed
@@ -22,6 +23,10 @@ BuildArticle = Callable[[Any], Article | None]
 
 # Each takes up to 100 bytes once parsed, however few it takes in the file.
 MAX_VALUES = 4_000_000
+# With more objects and lists than this, a poll's or a push's items are counted first.
+_MANY_CONTAINERS = 100_000
+_DEEPEST_LIST = 3  # of items, as in {"data": {"items": [...]}}
+_TO_NEXT_BRACKET = re.compile(r"""(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"?)*+(.?)""", re.DOTALL)
 
 _LIST_KEYS = (
     "articles",
@@ -48,7 +53,9 @@ class BadJson(BadRecord):
         self.line = line
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, limits: Limits) -> Any:
+    if limits.items and text.count("{") + text.count("[") > _MANY_CONTAINERS:
+        _check_items(text, limits.items)
     if len(text) > MAX_VALUES and sum(map(text.count, ",[{")) > MAX_VALUES:
         raise BadJson(f"over the limit of {MAX_VALUES:,} values for one document")
     try:
@@ -68,6 +75,18 @@ def parse_json(text: str) -> Any:
         raise BadJson("the JSON is nested past the limit of 1,024 levels") from None
     except ValueError:
         raise BadJson("the JSON holds a number that is too long") from None
+
+
+def _check_items(text: str, most: int) -> None:
+    """Raises TooManyItems as soon as one of the outer lists has more than `most` members."""
+    depth, members = 0, [0] * (_DEEPEST_LIST + 2)
+    for found in _TO_NEXT_BRACKET.finditer(text):
+        if found[1] in "]}":
+            depth = max(depth - 1, 0)
+        elif (depth := depth + 1) < len(members):
+            members[depth - 1], members[depth] = members[depth - 1] + 1, 0
+            if members[depth - 1] > most:
+                raise TooManyItems(most)
 
 
 def each_object(
@@ -103,7 +122,7 @@ def each_object(
         if as_lines:
             if value.isspace():
                 return None
-            value = parse_json(value)
+            value = parse_json(value, builder.options.limits)
         if type(value) is not dict:
             raise BadRecord("not a JSON object")
         return build_function_for(*value)(value)
@@ -116,7 +135,7 @@ def each_object(
 
 def read(stream: Stream, builder: ArticleBuilder) -> Items:
     try:
-        value = parse_json(stream.text(builder.options.limits))
+        value = parse_json(stream.text(builder.options.limits), builder.options.limits)
     except BadJson as fault:
         raise BadFile(f"{fault} (nothing in the document was read)", fault.line) from None
     return read_feed(value, builder) or _read_list([value], builder)

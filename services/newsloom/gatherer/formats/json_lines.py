@@ -14,7 +14,11 @@ def read(stream: Stream, builder: ArticleBuilder) -> Items:
     # A feed is often sent as one line, and a log of polls has a feed on each.
     for number, line in lines:
         try:
-            whole = None if line.isspace() else json_documents.read_feed(parse_json(line), builder)
+            whole = (
+                None
+                if line.isspace()
+                else json_documents.read_feed(parse_json(line, builder.options.limits), builder)
+            )
         except BadRecord:
             whole = None
         if whole is not None:

@@ -53,6 +53,8 @@ def _line(article: Article, kill: Article | None) -> bytes:
         "updated": _iso(article.revised_ms) if article.revised_ms else None,
         "url": article.url or None,
         "source": article.source or None,
+        "author": article.author or None,
+        "image_url": article.image_url or None,
         "language": article.language or None,
         "categories": article.categories[:],
         "version": article.version or None,

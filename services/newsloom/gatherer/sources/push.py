@@ -10,7 +10,7 @@ from newsloom.domain.withdrawal import WITHDRAWALS
 from newsloom.gatherer.admission.delivery import Delivery
 from newsloom.gatherer.feed_names import NAME, NAME_RULE
 from newsloom.gatherer.formats import ReadOptions, TooManyItems, read_document
-from newsloom.gatherer.formats.common import fields, plain_text
+from newsloom.gatherer.formats.common import credits, fields, plain_text
 from newsloom.gatherer.formats.common.dates import Dates
 from newsloom.gatherer.formats.common.embargo_notes import hold_if_noted
 from newsloom.gatherer.sources.environment import split_problems
@@ -88,6 +88,10 @@ def _tidy(article: Article) -> None:
     article.title, article.body = fields.clean_title(article.title), plain_text.prose(article.body)
     article.id, article.source = plain_text.label(article.id), plain_text.label(article.source)
     article.url = fields.web_link(article.url)
+    author, image, article.author, article.image_url = article.author, article.image_url, "", ""
+    if author or image:
+        credits.set_author(article, [author])
+        credits.set_image(article, [image], "")
     if not article.prefix:
         article.prefix, article.title = fields.split_prefix(article.title)
     if fields.announces_withdrawal(article.title) or fields.announces_withdrawal(article.body):

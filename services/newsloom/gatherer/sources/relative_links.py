@@ -32,9 +32,13 @@ def read_polled(reply: Response, feed: str, settings: FeedSettings) -> Document:
     document.next_page = restored(document.next_page)
     document.feeds = [replace(each, url=restored(each.url)) for each in document.feeds]
     articles = [each for each in document.items if isinstance(each, Article)]
-    if revealing := [each for each in articles if restored(each.url) != each.url]:
-        for article in revealing:
-            # The masked link still tells one article from the next.
-            article.id, article.url = article.id or article.url, ""
+    revealing = [each for each in articles if restored(each.url) != each.url]
+    for article in revealing:
+        # The masked link still tells one article from the next.
+        article.id, article.url = article.id or article.url, ""
+    pictured = [each for each in articles if restored(each.image_url) != each.image_url]
+    for article in pictured:
+        article.image_url = ""
+    if revealing or pictured:
         document.items.append(Problem(feed, None, _LEFT_OUT))
     return document

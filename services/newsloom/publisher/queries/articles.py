@@ -134,4 +134,6 @@ def _view(row: ArticleRow, record: ArticleRecord, bodies: bool) -> Plain:
         "parents": [],
         "differentia": [],
         "genus": [],
+        "author": article.author,
+        "image_url": article.image_url and web_link(article.image_url),
     }

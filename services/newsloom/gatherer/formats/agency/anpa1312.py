@@ -11,6 +11,7 @@ from newsloom.gatherer.formats.agency.teletype import (
     unwrapped,
 )
 from newsloom.gatherer.formats.agency.teletype_kills import note_kills
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.plain_text import label
 from newsloom.gatherer.formats.common.streams import Stream
@@ -63,6 +64,7 @@ def _article(message: Message, builder: ArticleBuilder) -> Article:
         source=_SENDERS.get(sender, ""),
         categories=_CATEGORY.findall(message.header)[:1],
     )
+    credits.set_author(article, [line for line in heading[last + 1 :] if line.startswith("By ")])
     article.slug = slug[1] if slug else ""
     builder.date(article, _sent(message.trailer, day_first=sender == "KWS"))
     notes = [*heading[:first], *heading[last + 1 :]] if title else heading

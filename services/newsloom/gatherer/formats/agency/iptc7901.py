@@ -11,6 +11,7 @@ from newsloom.gatherer.formats.agency.teletype import (
     unwrapped,
 )
 from newsloom.gatherer.formats.agency.teletype_kills import note_kills
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.embargo_notes import is_embargo_note
 from newsloom.gatherer.formats.common.plain_text import label
@@ -47,6 +48,7 @@ def _article(message: Message, builder: ArticleBuilder) -> Article:
         source=fields[-2] if len(fields) > 5 and fields[-2].isalpha() else "",
         categories=fields[2:3],
     )
+    credits.set_author(article, filter(_BYLINE.match, map(label, heading[1:])))
     article.slug = label(f"{keywords} ({', '.join(notes)})" if notes else keywords)
     if sent := _TRAILER.search(message.trailer):
         day, hour, minute, zone, month, year = sent.groups("")

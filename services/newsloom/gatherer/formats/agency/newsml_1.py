@@ -1,10 +1,17 @@
 """NewsML 1.0 to 1.2."""
 
 import re
+from collections.abc import Iterator
 
 from newsloom.contracts.articles_pb2 import STATUS_WITHHELD, Article
 from newsloom.domain.withdrawal import WITHDRAWALS
-from newsloom.gatherer.formats.agency.nitf import inline_body, inline_headline
+from newsloom.gatherer.formats.agency.nitf import (
+    inline_authors,
+    inline_body,
+    inline_headline,
+    inline_images,
+)
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.errors import BadRecord
 from newsloom.gatherer.formats.common.fields import STATUSES, is_kill, keyword
@@ -53,6 +60,13 @@ def _article(item: Element, builder: ArticleBuilder) -> Article | None:
         or inherited(contents[0] if contents else item, XML_LANG),
         categories=values(item, ".//SubjectCode/*@FormalName"),
     )
+    credits.set_author(
+        article,
+        values(item, ".//NewsLines/ByLine")[:1]
+        or list(inline_authors(item))
+        or values(item, ".//Creator/Party@FormalName")[:1],
+    )
+    credits.set_image(article, _images(item), builder.options.base_url)
     article.version = label(value(item, f"{_IDENTIFIER}/RevisionId") or revision)
     article.slug = label(value(item, ".//NewsLines/SlugLine", "Identification/NameLabel"))
     article.derived_from.extend(
@@ -90,6 +104,17 @@ def _story(item: Element) -> list[Element]:
     bodies = [data for role, data in blocks if role == "body"] or [data for _, data in blocks]
     in_several_languages = len({inherited(body, XML_LANG) for body in bodies}) > 1
     return bodies[:1] if in_several_languages else bodies
+
+
+def _images(item: Element) -> Iterator[str]:
+    for content in find_all(item, ".//ContentItem[@Href]"):
+        link, kind = (
+            content.get("Href", ""),
+            value(content, "MimeType@FormalName", "MediaType@FormalName"),
+        )
+        if credits.is_image(link, kind):
+            yield link
+    yield from inline_images(item)
 
 
 def _is_text(content: Element) -> bool:

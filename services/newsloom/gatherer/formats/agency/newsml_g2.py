@@ -1,9 +1,16 @@
 """NewsML-G2: the text items of a news message, or one item alone."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from newsloom.contracts.articles_pb2 import Article
-from newsloom.gatherer.formats.agency.nitf import inline_body, inline_headline
+from newsloom.gatherer.formats.agency.nitf import (
+    inline_authors,
+    inline_body,
+    inline_headline,
+    inline_images,
+)
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.fields import is_kill, keyword
 from newsloom.gatherer.formats.common.plain_text import label, prose
@@ -24,11 +31,55 @@ _DERIVATIONS = ("derivedfrom", "evolvedfrom", "previousversion", "translatedfrom
 
 
 def read(root: Element, builder: ArticleBuilder) -> Items:
-    return each_element(root.iter("{*}newsItem"), lambda item: _article(item, builder), builder)
+    kinds = {item: _kind(item) for item in root.iter("{*}newsItem")}
+    pictures = {
+        value(item, "@guid"): list(_image_links(find_all(item, "contentSet/remoteContent")))[:1]
+        for item, kind in kinds.items()
+        if kind == "picture" and _is_free(item)
+    }
+    has_one_story = list(kinds.values()).count("text") == 1
+
+    def build(item: Element) -> Article | None:
+        if article := _article(item, kinds[item], builder):
+            linked = (
+                pictures
+                if has_one_story and kinds[item] == "text"
+                else values(item, "itemMeta/link@residref")
+            )
+            images = chain(
+                _image_links(
+                    find_all(item, "itemMeta/link") + find_all(item, "contentSet/remoteContent")
+                ),
+                (link for guid in linked for link in pictures.get(guid, ())),
+                inline_images(item),
+            )
+            credits.set_image(article, images, builder.options.base_url)
+        return article
+
+    return each_element(kinds, build, builder)
 
 
-def _article(item: Element, builder: ArticleBuilder) -> Article | None:
-    kind = keyword(value(item, "itemMeta/itemClass@qcode", "itemMeta/itemClass@uri")) or "text"
+def _kind(item: Element) -> str:
+    return keyword(value(item, "itemMeta/itemClass@qcode", "itemMeta/itemClass@uri")) or "text"
+
+
+def _status(item: Element) -> str:
+    return value(item, "itemMeta/pubStatus@qcode", "itemMeta/pubStatus@uri", "itemMeta/pubStatus")
+
+
+def _is_free(picture: Element) -> bool:
+    return (
+        keyword(_status(picture)) in ("", "usable") and find(picture, "itemMeta/embargoed") is None
+    )
+
+
+def _image_links(references: list[Element]) -> Iterator[str]:
+    for each in references:
+        if credits.is_image(link := each.get("href", ""), each.get("contenttype", "")):
+            yield link
+
+
+def _article(item: Element, kind: str, builder: ArticleBuilder) -> Article | None:
     contents = [
         content
         for content in find_all(item, "contentSet/inlineXML")
@@ -52,6 +103,13 @@ def _article(item: Element, builder: ArticleBuilder) -> Article | None:
             for subject in find_all(item, "contentMeta/subject")
         ),
     )
+    credits.set_author(
+        article,
+        values(item, "contentMeta/by")[:1]
+        or list(inline_authors(item))
+        # A creator's name of one word is mostly a login.
+        or [name for name in values(item, "contentMeta/creator/name") if " " in name],
+    )
     article.version = label(value(item, "@version")) or "1"
     article.embargo_lifted = True  # an item that states no embargo has none, says the schema
     article.slug = label(value(item, "contentMeta/slugline"))
@@ -69,10 +127,7 @@ def _article(item: Element, builder: ArticleBuilder) -> Article | None:
     )
     if (embargoed := find(item, "itemMeta/embargoed")) is not None:
         builder.embargo(article, text_of(embargoed))
-    builder.status(
-        article,
-        value(item, "itemMeta/pubStatus@qcode", "itemMeta/pubStatus@uri", "itemMeta/pubStatus"),
-    )
+    builder.status(article, _status(item))
     builder.embargo_from_notes(article, values(item, "itemMeta/edNote"))
     is_no_story = (kind == "composite" and not contents) or _is_for_aps_editors(item)
     return None if is_no_story and not is_kill(article) else article

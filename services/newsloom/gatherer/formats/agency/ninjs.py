@@ -1,9 +1,10 @@
 """ninjs 1 to 3, with Superdesk's keys, and the items of AP's Media API, which grew from it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ApItem, ArticleBuilder, version_of
 from newsloom.gatherer.formats.common.errors import BadRecord
 from newsloom.gatherer.formats.common.fields import (
@@ -62,6 +63,11 @@ def build(written: Object, builder: ArticleBuilder, from_ap: bool = False) -> Ar
         language=first(item, "language"),
         categories=strings(item.get("subject") or item.get("subjects")),
     )
+    byline = strings(item.get("byline") or item.get("by"))
+    bylines = [first(each, "by") for each in children(item, "bylines")]
+    credits.set_author(article, byline or bylines or strings(item.get("authors")))
+    if not ap_id:  # AP's links to pictures need the customer's key
+        credits.set_image(article, _images(item), builder.options.base_url)
     article.version = label(first(item, "version"))
     article.embargo_lifted = True  # an item that states no embargo has none, says the schema
     article.slug = label(first(item, "slugline"))
@@ -100,16 +106,30 @@ def _looks_like_aps(item: Object) -> bool:
 
 def _add_enclosed(item: Object, package: Article, builder: ArticleBuilder) -> None:
     """The whole texts in a package, which are under its embargo as well as their own."""
-    associations = [*child(item, "associations").values(), *children(item, "associations")]
+    associations = _members(item, "associations")
     if len(associations) > _MAX_ENCLOSED:
         raise BadRecord(f"the package is over the limit of {_MAX_ENCLOSED:,} items")
     for enclosed in associations:
-        is_text = isinstance(enclosed, dict) and _body(_lower_keys(enclosed))
-        if is_text and (article := build(enclosed, builder)):
+        if _body(_lower_keys(enclosed)) and (article := build(enclosed, builder)):
             is_open = article.embargo_open or package.embargo_open
             until_ms = max(article.embargo_until_ms, package.embargo_until_ms)
             article.embargo_open, article.embargo_until_ms = is_open, 0 if is_open else until_ms
             builder.add(article)
+
+
+def _members(item: Object, key: str) -> list[Object]:
+    """ninjs 1 keeps associations and renditions by name, and later versions in a list."""
+    named = [each for each in child(item, key).values() if isinstance(each, dict)]
+    return named or children(item, key)
+
+
+def _images(item: Object) -> Iterator[str]:
+    """Of the associated pictures that are neither withdrawn nor embargoed."""
+    for picture in map(_lower_keys, _members(item, "associations")):
+        usable = keyword(first(picture, "pubstatus")) in ("", "usable")
+        embargoed = first(picture, "embargoed", "embargoeduntil")
+        if keyword(first(picture, "type")) in ("picture", "graphic") and usable and not embargoed:
+            yield from credits.links_in(_members(picture, "renditions"))
 
 
 def _is_for_publication(item: Object) -> bool:

@@ -1,9 +1,11 @@
 """NITF, whether alone, inside NewsML, or in the flavour of the New York Times corpus."""
 
 import time
+from collections.abc import Iterator
 from itertools import islice
 
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.html import element_text
 from newsloom.gatherer.formats.common.plain_text import label, prose
@@ -12,6 +14,7 @@ from newsloom.gatherer.formats.common.xml import (
     Element,
     each_element,
     find,
+    find_all,
     inherited,
     value,
     values,
@@ -50,6 +53,22 @@ def inline_body(content: Element) -> str:
     return element_text(body, *body.itersiblings("{*}body.content"), without=heading)
 
 
+def inline_authors(content: Element) -> Iterator[str]:
+    """Each byline's people, or else its words less the writer's job title."""
+    for byline in find_all(content, ".//body.head/byline"):
+        if byline.get("class") != "normalized_byline":  # the Times gives each name twice
+            words = " ".join([byline.text or "", *(part.tail or "" for part in byline)])
+            yield from values(byline, "person") or [words]
+
+
+def inline_images(content: Element) -> Iterator[str]:
+    for reference in content.iter("{*}media-reference"):
+        link, media = reference.get("source", ""), reference.getparent()
+        medium = "" if media is None else media.get("media-type", "")
+        if credits.is_image(link, reference.get("mime-type") or medium):
+            yield link
+
+
 def _article(nitf: Element, builder: ArticleBuilder) -> Article | None:
     article = builder.article(
         value(nitf, f"{_DOCDATA}/doc-id@id-string"),
@@ -65,6 +84,8 @@ def _article(nitf: Element, builder: ArticleBuilder) -> Article | None:
             *values(nitf, ".//classifier[@type='descriptor']"),
         ],
     )
+    credits.set_author(article, inline_authors(nitf))
+    credits.set_image(article, inline_images(nitf), builder.options.base_url)
     article.slug = label(value(nitf, f"{_DOCDATA}/du-key@key", "head/meta[@name='slug']@content"))
     article.version = label(value(nitf, f"{_DOCDATA}/du-key@version"))
     article.derived_from.extend(map(label, values(nitf, f"{_DOCDATA}/correction@id-string")))

@@ -19,6 +19,8 @@ _NAMES = {
     "url": "url link articleurl weburl permalink canonicalurl sourceurl href",
     "source": "source sourcename publication publisher outlet newspaper provider agency "
     "sourcedomain domain site",
+    "author": "author authors byline authorname creator autor auteur",
+    "image_url": "imageurl image imagelink urltoimage topimage thumbnail",
     "language": "language lang languagecode",
     "categories": "categories category section sectionname topics topic tags",
     "version": "version revision",

@@ -18,6 +18,9 @@ class BadFile(Exception):
 class TooManyItems(UserError):
     """A document that is read whole is refused whole."""
 
+    def __init__(self, most: int) -> None:
+        super().__init__(f"over the limit of {most:,} items for one document")
+
 
 def quoted(value: object) -> str:
     """A value for a message: short, and with nothing that a terminal would act on."""

@@ -21,6 +21,8 @@ class Limits:
     expansion: int = 200
     # Archives and compression, one inside another.
     layers: int = 4
+    # In a poll's answer or a push. Kept out of the repr, as `ReadOptions.charset` is.
+    items: int | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

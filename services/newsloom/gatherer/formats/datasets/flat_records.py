@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from newsloom.contracts.articles_pb2 import PRECISION_DAY, Article
-from newsloom.gatherer.formats.common import fields
+from newsloom.gatherer.formats.common import credits, fields
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, set_published
 from newsloom.gatherer.formats.common.dates import Moment
 from newsloom.gatherer.formats.common.errors import BadRecord
@@ -14,6 +14,7 @@ from newsloom.gatherer.formats.common.fields import Object, child, first, string
 from newsloom.gatherer.formats.common.plain_text import label, prose
 
 _USUAL = ("id", "title", "body", "summary", "published", "time", "source", "url", "language")
+_LISTS = ("categories", "author", "image_url")
 _LONGEST_LIST = 1 << 20
 _LIST_ITEM = re.compile(r"[^,;|]+")
 
@@ -21,8 +22,8 @@ _LIST_ITEM = re.compile(r"[^,;|]+")
 def build_function(keys: Mapping[str, Any], builder: ArticleBuilder) -> Callable[[Any], Article]:
     """Builds articles from records that hold each field under `keys[field]`."""
     id, title, body, summary, published, time, source, url, language = map(keys.get, _USUAL)
-    categories = keys.get("categories")
-    rare = {field: key for field, key in keys.items() if field not in (*_USUAL, "categories")}
+    categories, author, image = map(keys.get, _LISTS)
+    rare = {field: key for field, key in keys.items() if field not in _USUAL + _LISTS}
     moment = lru_cache(maxsize=16)(partial(_moment, builder))  # neighbours often share a time
 
     def build(record: Any) -> Article:
@@ -38,6 +39,10 @@ def build_function(keys: Mapping[str, Any], builder: ArticleBuilder) -> Callable
             "" if language is None else string(record[language]),
             () if categories is None else _listed(record[categories]),
         )
+        if author is not None:
+            credits.set_author(article, _names(record[author]))
+        if image is not None:
+            credits.set_image(article, credits.links_in(record[image]), builder.options.base_url)
         when = "" if published is None else string(record[published])
         if time is not None and ":" not in when:
             when = _with_time(when, string(record[time]))
@@ -90,6 +95,11 @@ def _listed(value: Any) -> list[str]:
     if value.startswith("[") and value.endswith("]"):
         return [name for item in _LIST_ITEM.findall(value[1:-1]) if (name := item.strip(" '\""))]
     return _LIST_ITEM.findall(value)
+
+
+def _names(value: Any) -> list[str]:
+    """Unless a cell spells a list, it is one byline, whatever commas it has."""
+    return _listed(value) if isinstance(value, str) and value.startswith("[") else strings(value)
 
 
 def no_text(names: list[str]) -> BadRecord:

@@ -1,6 +1,7 @@
 """The Reuters corpora RCV1 and RCV2."""
 
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.html import element_text
 from newsloom.gatherer.formats.common.xml import (
@@ -23,6 +24,7 @@ def read(root: Element, builder: ArticleBuilder) -> Items:
             language=item.get(XML_LANG, ""),
             categories=values(item, "metadata/codes[@class='bip:topics:1.0']/code@code"),
         )
+        credits.set_author(article, values(item, "byline"))
         builder.date(article, value(item, "@date"))
         return article
 

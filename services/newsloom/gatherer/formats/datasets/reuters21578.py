@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.errors import BadRecord
 from newsloom.gatherer.formats.common.plain_text import printable, unescape
@@ -48,6 +49,7 @@ def _article(record: str, builder: ArticleBuilder) -> Article:
         language="en",
         categories=_CATEGORY.findall(_inside(record, "TOPICS") + _inside(record, "PLACES")),
     )
+    credits.set_author(article, [_inside(record, "AUTHOR")])
     written = _inside(record, "DATE")
     builder.date(article, date[0] if (date := _DATE.search(written)) else written)
     return article

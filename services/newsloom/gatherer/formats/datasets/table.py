@@ -28,6 +28,8 @@ _FOOTER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _LONGEST_FOOTER = 80
+# A row may end before these, and a report's own "Author" above the table is no header.
+_OPTIONAL = frozenset({"author", "image_url"})
 
 
 class Header(NamedTuple):
@@ -44,7 +46,7 @@ def choose_header(candidates: Sequence[Header], chosen: Mapping[str, str]) -> He
     top = [each for each in candidates if each.line == candidates[0].line]
     # Further down, a line that is only "Description" is more likely a heading in some README.
     lower = [each for each in candidates[len(top) :] if len(each.names) > 1]
-    header = max(top + lower, key=lambda each: len(each.places))
+    header = max(top + lower, key=lambda each: len(each.places.keys() - _OPTIONAL))
     if not header.places:
         header = max(top, key=lambda each: len(each.names))
         if len(header.names) < 2 or not "".join(header.names).isprintable():
@@ -64,7 +66,10 @@ def read_rows(
     unit: str = "line",
 ) -> Items:
     build_record = build_function(header.places, builder)
-    width, needed = len(header.names), max(header.places.values()) + 1
+    width, needed = (
+        len(header.names),
+        max(at for field, at in header.places.items() if field not in _OPTIONAL) + 1,
+    )
     id = header.places.get("id")
     # Only a row that lacks what every article of the table would have can be a footer.
     usual = header.places.get("published", header.places.get("url"))
@@ -84,6 +89,7 @@ def read_rows(
             return None
         if len(row) < needed or "".join(row[width:]).strip():
             raise BadRecord(f"the row has {len(row)} cells, but the header has {width}")
+        row += [""] * (width - len(row))
         if id is not None:
             row[id] = _identifier(row[id])
         return build_record(row)

@@ -1,6 +1,10 @@
 """Atom 1.0, and the 0.3 draft."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 from newsloom.contracts.articles_pb2 import STATUS_WITHHELD, Article
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.fields import LONGEST_SHARED, clean_title, web_link
 from newsloom.gatherer.formats.common.html import element_text
@@ -10,12 +14,14 @@ from newsloom.gatherer.formats.common.xml import (
     Element,
     each_element,
     embargo_fields_of,
+    find_all,
     first_text,
     inherited,
     named_children,
     text_of,
     value,
 )
+from newsloom.gatherer.formats.feeds import media
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _TOMBSTONE = "deleted-entry"
@@ -46,6 +52,12 @@ def read(root: Element, builder: ArticleBuilder) -> Items:
                 value(category, "@label", "@term") for category in entry.get("category", ())
             ),
         )
+        authors = entry.get("author") or entry.get("dc:creator")
+        # By RFC 4287, an entry with no author has its source's, or else the feed's.
+        authors = authors or find_all(element, "source/author") or feed.get("author", [])
+        credits.set_author(article, (value(each, "name" if len(each) else "") for each in authors))
+        images = chain(_enclosed_images(entry, address), media.images(entry))
+        credits.set_image(article, images, _base_of(element, address))
         builder.date(
             article,
             first_text(entry, "published", "issued", "created", "dc:date"),
@@ -81,7 +93,18 @@ def _text(constructs: list[Element]) -> str:
 def _link(parent: dict[str, list[Element]], relation: str, base: str) -> str:
     for link in parent.get("link", ()):
         if link.get("rel", "alternate") == relation and (href := link.get("href")):
-            for element in (*reversed(list(link.iterancestors())), link):
-                base = web_link(element.get(_XML_BASE, "")[:LONGEST_SHARED], base) or base
-            return web_link(href, base)
+            return web_link(href, _base_of(link, base))
     return ""
+
+
+def _enclosed_images(entry: dict[str, list[Element]], base: str) -> Iterator[str]:
+    for link in entry.get("link", ()):
+        href = link.get("href", "")
+        if link.get("rel") == "enclosure" and credits.is_image(href, link.get("type", "")):
+            yield web_link(href, _base_of(link, base))
+
+
+def _base_of(element: Element, base: str) -> str:
+    for each in (*reversed(list(element.iterancestors())), element):
+        base = web_link(each.get(_XML_BASE, "")[:LONGEST_SHARED], base) or base
+    return base

@@ -1,6 +1,7 @@
 """RSS 0.90 to 2.0, and RSS 1.0's RDF."""
 
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items
 from newsloom.gatherer.formats.common.fields import LONGEST_SHARED, clean_title, keyword, web_link
 from newsloom.gatherer.formats.common.html import element_text
@@ -15,6 +16,7 @@ from newsloom.gatherer.formats.common.xml import (
     text_of,
     value,
 )
+from newsloom.gatherer.formats.feeds import media
 
 _ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _FULL_TEXT = ("content:encoded", "atom:content", "other:encoded", "other:full-text", "fulltext")
@@ -46,6 +48,9 @@ def read(root: Element, builder: ArticleBuilder) -> Items:
             language=first_text(item, "dc:language") or language,
             categories=map(text_of, item.get("category", []) + item.get("dc:subject", [])),
         )
+        authors = item.get("dc:creator") or item.get("author") or item.get("atom:author", [])
+        credits.set_author(article, (value(each, "name", "") for each in authors))
+        credits.set_image(article, media.images(item), base)
         builder.date(
             article,
             first_text(item, "pubdate", "dc:date", "dc:issued", "dc:created", "atom:published"),

@@ -3,10 +3,18 @@
 from collections.abc import Iterable
 
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.gatherer.formats.common import credits
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder, Items, Subscription
 from newsloom.gatherer.formats.common.fields import web_link
 from newsloom.gatherer.formats.common.plain_text import label
-from newsloom.gatherer.formats.common.xml import Element, each_element, find, find_all, value
+from newsloom.gatherer.formats.common.xml import (
+    Element,
+    each_element,
+    find,
+    find_all,
+    value,
+    values,
+)
 
 
 def read_sitemap(root: Element, builder: ArticleBuilder) -> Items:
@@ -23,6 +31,7 @@ def read_sitemap(root: Element, builder: ArticleBuilder) -> Items:
             language=value(news, "publication/language"),
             categories=value(news, "keywords").split(","),
         )
+        credits.set_image(article, values(page, "image/loc"), builder.options.base_url)
         builder.date(article, value(news, "publication_date"), value(page, "lastmod"))
         builder.document.note_summary(article, full=False)
         return article
