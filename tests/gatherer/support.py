@@ -3,10 +3,12 @@
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from xml.sax.saxutils import escape
+
+import apsw
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.gatherer.embedded import gathering
@@ -143,3 +145,9 @@ def running(folder, *feeds, send=None, **settings):
         gatherer.ids = lambda: [article.id for article in sent]
         gatherer.health = lambda: gatherer.list_feeds().feeds[0]
         yield gatherer
+
+
+def lose_cursors(folder):
+    """Does to a stopped gatherer what emptying Redis does in a cluster."""
+    with closing(apsw.Connection(str(folder / "gatherer.sqlite"))) as db:
+        db.execute("DELETE FROM cursors")

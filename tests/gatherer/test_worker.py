@@ -144,7 +144,8 @@ def test_either_gatherer_resumes_a_feed_and_shows_its_warning(cluster, site):
         assert not any(feed.problem for feed in second.feeds())
 
 
-def test_losing_redis_drops_no_hold_and_revives_no_kill(cluster, raw, site):
+@pytest.mark.parametrize("name", ["wire", "renamed"])
+def test_losing_redis_drops_no_hold_and_revives_no_kill(cluster, raw, site, name):
     site.pages["/feed"] = (200, {"ETag": "1"}, rss(item("ferry"), item("rates")))
     feed = {"url": site.url("/feed"), "name": "wire"}
     with serving(cluster, feed) as gatherer:
@@ -153,14 +154,14 @@ def test_losing_redis_drops_no_hold_and_revives_no_kill(cluster, raw, site):
         gatherer.push("wire", Article(id="ferry", status=STATUS_CANCELED))
         gatherer.push("desk", story("cup", embargo_until_ms=until))
     cluster.redis().delete(*cluster.redis().scan_iter(cluster.key("*")))
-    with serving(cluster, feed):
+    with serving(cluster, feed | {"name": name}):
         site.polled_again("/feed")
-        wait_until(lambda: len(raw()) >= 4)
+        wait_until(lambda: len(raw()) >= 4 + (name != "wire"))
     assert sorted((each.id, each.revision) for each in raw()) == [
         ("cup", 1),
         ("ferry", 1),
         ("ferry", 2),
-        ("rates", 1),
+        *[("rates", 1)] * len({"wire", name}),
     ]
     assert all(each.received_ms >= until for each in raw() if each.id == "cup")
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 
+import orjson
+
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.gatherer_pb2 import (
     FeedHealth,
@@ -36,6 +38,8 @@ from newsloom.runtime.errors import NotFound, TooCostly, Unavailable
 
 MAX_PUSH_FEEDS = 1000
 MAX_LOCATED = 100
+# The table and entry that name the ledger's feeds, as of when the cursors were last found empty.
+_LEDGER, _FEEDS = "ledger", "feeds"
 
 
 class Gatherer:
@@ -56,6 +60,7 @@ class Gatherer:
         self.feeds_by_name = feed_list.expand(self._roots, self._lists)
         self._committers: dict[str, GroupCommit] = {}
         self._saved: dict[str, bytes] = {}
+        self._earlier_feeds: list[str] = []  # whose health may have been lost
         self._lock = threading.Lock()
         self._former = FormerFeeds(store)
         # The keys that editors have killed, by channel. No version of these is ever taken.
@@ -149,8 +154,7 @@ class Gatherer:
         }
         for feed, value in packed.items():
             known = feed_health.as_of(value, now)
-            pushed = known.kind == "push" and known.last_success_ms
-            if feed in feeds or known.held or known.aside or pushed:
+            if feed in feeds or known.held or known.aside or _is_pushed_to(known):
                 feeds[feed] = known
         return ListFeedsResponse(feeds=[feeds[feed] for feed in sorted(feeds)])
 
@@ -180,6 +184,10 @@ class Gatherer:
     def load_health(self) -> None:
         """Reads what others, or an earlier run, stored. Call it before taking over their feeds."""
         self.sync()
+        if not (names := self.cursors.read(_LEDGER).get(_FEEDS)):
+            names = orjson.dumps(self.store.every_feed())
+            self.cursors.write(_LEDGER, {_FEEDS: names})
+        self._earlier_feeds = orjson.loads(names)
         self._saved = self.cursors.read(feed_health.TABLE)
 
     def resume(self) -> None:
@@ -245,9 +253,17 @@ class Gatherer:
         return GroupCommit(health, self.store, self._send, self.clock, policy)
 
     def _former_kills(self, channel: str) -> Identities:
-        """Of the feeds that were polled or watched into this channel, and are named no more."""
-        named, saved = self.feeds_by_name, self._saved.copy()
-        unnamed = (FeedHealth.FromString(saved[feed]) for feed in saved.keys() - named.keys())
+        """Of this channel's feeds that are not named, unless they are known to be pushed to."""
+        saved = dict.fromkeys(self._earlier_feeds, b"") | self._saved
         return self._former.kills(
-            [each.name for each in unnamed if each.channel == channel and each.kind != "push"]
+            [
+                feed
+                for feed in saved.keys() - self.feeds_by_name.keys()
+                if feed_names.channel_of(feed) == channel
+                and not _is_pushed_to(FeedHealth.FromString(saved[feed]))
+            ]
         )
+
+
+def _is_pushed_to(health: FeedHealth) -> bool:
+    return health.kind == "push" and health.last_success_ms > 0

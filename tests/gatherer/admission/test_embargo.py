@@ -250,3 +250,40 @@ def test_each_format_lifts_an_embargo_in_its_own_way(form, first, second, lifted
 
     assert served(bytes) == ["Ferry aground"] * lifted
     assert lifted or served(as_read_prints_it) == []
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("embargo", EMBARGOES)
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize("change", [{}, {"title": f"EMBARGOED: {story('ferry').title}"}])
+def test_an_embargo_under_a_new_id_and_link_pulls_back_every_copy(kind, embargo, together, change):
+    feed = Feed(*kind)
+    rows = [
+        story("cup", embargo_open=True),
+        *(story("ferry", id=id, url=f"{LINK}/{id}", source=id) for id in "ab"),
+        story("rates"),
+        story("ferry", id="c", url=f"{LINK}/c", published_ms=NOW, **embargo | change),
+    ]
+    for batch in [rows] if together else [[row] for row in rows]:
+        feed.deliver(*batch)
+    for id in "ab":
+        feed.deliver(story("ferry", id=id, url=f"{LINK}/{id}", source=id, version="2"))
+    assert feed.served == [story("rates").title]
+    feed.release(NOW + DAY)
+    assert any("Skarvik" in title for title in feed.served)
+
+
+def test_an_embargo_pulls_back_no_standing_item_or_story_with_its_stock_summary():
+    feed, stock = Feed(), "We use cookies to improve your experience of this site. " * 2
+    feed.deliver(story("rates", body="", published_ms=NOW - DAY), story("cup", body=stock))
+    today = story("rates", id="today", body="", embargo_open=True)
+    assert feed.deliver(today, story("ferry", body=stock, embargo_open=True)) == []
+
+
+def test_copies_that_an_embargo_pulled_back_do_not_bar_its_lifting():
+    feed = Feed("", True)
+    feed.deliver(story("ferry", id="a"), story("ferry", id="b"))
+    feed.deliver(story("ferry", id="c", title="EMBARGOED: Skarvik ferry", embargo_open=True))
+    assert feed.served == []
+    feed.deliver(story("ferry", id="c", embargo_lifted=True))
+    assert feed.served == [story("ferry").title]

@@ -3,7 +3,7 @@ import pytest
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, STATUS_WITHHELD
 from newsloom.contracts.gatherer_pb2 import SubmitRequest
 from tests.gatherer.admission.feeds import kill
-from tests.gatherer.support import NOW, item, rss, running, story
+from tests.gatherer.support import NOW, item, lose_cursors, rss, running, story
 from tests.support import wait_until
 
 
@@ -50,3 +50,10 @@ def test_no_kill_passes_to_another_channel_or_from_a_feed_that_is_still_named(tm
     gathered(tmp_path, old, then=pushing("old", kill()))
     assert gathered(tmp_path, old, old | {"name": "new"}) == ["ferry", "cup"]
     assert gathered(tmp_path, old | {"channel": "world"}) == ["ferry", "cup"]
+
+
+def test_a_former_feed_is_known_without_its_health(tmp_path, old):
+    gathered(tmp_path, old, then=pushing("old", kill()))
+    lose_cursors(tmp_path)
+    for name in ("new", "newer"):
+        assert gathered(tmp_path, old | {"name": name}) == ["cup"]

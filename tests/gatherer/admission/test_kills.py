@@ -120,7 +120,7 @@ def test_a_kill_reaches_any_number_of_articles_with_its_id_unless_its_link_names
     assert len(feed.served) == 59 and "Quake 3" not in feed.served
     feed.deliver(kill(id="q", url=f"{LINK}/4"), kill(id="q", url=f"{LINK}/5"))
     assert len(feed.served) == 57
-    feed.deliver(kill(id="q", version="2"))
+    feed.deliver(kill(id="q"))
     assert feed.served == []
 
 
@@ -142,6 +142,39 @@ def test_many_kills_of_one_id_read_each_record_only_a_few_times(kind, status, ma
         feed.deliver(*(kill(status, id="q", **{mark: link}) for link in links))
     assert feed.served == []
     assert len(reads) < 30 * len(links)
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+@pytest.mark.parametrize("mark", ["revised_ms", "version"])
+def test_many_outdated_kills_of_one_id_read_few_records(kind, mark, monkeypatch):
+    feed, reads, count = Feed(*kind), [], 150
+    feed.deliver(
+        *(
+            Article(id="q", title=f"Quake{n}", version="900", published_ms=NOW - 8 * DAY * n)
+            for n in range(count)
+        )
+    )
+    get = known_articles.Identities.get
+    monkeypatch.setattr(known_articles.Identities, "get", lambda *it: reads.append(1) or get(*it))
+    marks = range(1, count) if mark == "revised_ms" else map(str, range(count))
+    feed.deliver(*(kill(STATUS_WITHHELD, id="q", **{mark: each}) for each in marks))
+    # A version number speaks only of the id's latest article.
+    assert len(feed.served) == (count if mark == "revised_ms" else 1)
+    assert len(reads) < 30 * count
+
+
+@pytest.mark.parametrize("status", [STATUS_CANCELED, STATUS_WITHHELD])
+def test_a_file_that_is_read_again_spares_what_came_after_its_kill(status):
+    feed = Feed()
+    history = [
+        story("ferry", id="q", url=LINK, published_ms=NOW - 30 * DAY),
+        story("rates", id="q", url=f"{LINK}/2", published_ms=NOW - 20 * DAY),
+        kill(status, id="q", url=LINK, published_ms=NOW - 10 * DAY),
+        story("cup", id="q", url=LINK),
+    ]
+    feed.deliver(*history)
+    assert feed.deliver(*history) == feed.deliver(history[2]) == []
+    assert feed.served == [story("rates").title, story("cup").title]
 
 
 def test_a_kill_reaches_a_namesake_that_came_after_the_last_kill():

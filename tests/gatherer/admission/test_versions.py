@@ -5,6 +5,7 @@ from newsloom.contracts.articles_pb2 import (
     PRECISION_RECEIPT,
 )
 from newsloom.contracts.gatherer_pb2 import Receipt
+from newsloom.contracts.identities_pb2 import Identity
 from tests.gatherer.admission.feeds import KINDS, LINK, Feed
 from tests.gatherer.support import DAY, HOUR, MINUTE, NOW, STORIES, TODAY, story
 
@@ -142,3 +143,26 @@ def test_a_correction_dated_today_with_no_time_is_not_the_earlier(together):
     for batch in [rows] if together else [rows[:1], rows[1:]]:
         feed.deliver(*batch)
     assert feed.served == ["Fixed"]
+
+
+CREDITS = {"author": "Ann Berg", "image_url": "https://news.example/a.jpg?signed=1"}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("change", [{"author": "Bo Lind"}, {"image_url": ""}])
+def test_another_author_or_image_is_a_version_but_another_signature_is_not(kind, change):
+    feed = Feed(*kind)
+    feed.deliver(story("ferry", **CREDITS))
+    signed = CREDITS | {"image_url": "https://news.example/a.jpg?signed=2"}
+    assert feed.deliver(story("ferry", **signed)) == []
+    assert [len(feed.deliver(story("ferry", **CREDITS | change))) for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_item_taken_before_authors_were_read_is_no_new_version(kind):
+    feed = Feed(*kind)
+    [sent] = feed.deliver(story("ferry"))
+    identity = Identity.FromString(feed.stored[sent.key])
+    identity.ClearField("credits")
+    feed.stored[sent.key] = identity.SerializeToString()
+    assert feed.deliver(story("ferry", **CREDITS), story("ferry", revised_ms=NOW, **CREDITS)) == []

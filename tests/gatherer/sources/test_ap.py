@@ -11,7 +11,7 @@ import pytest
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, STATUS_WITHHELD
 from newsloom.contracts.gatherer_pb2 import FeedHealth
 from newsloom.gatherer.sources import ap, schedule
-from tests.gatherer.support import running
+from tests.gatherer.support import lose_cursors, running
 from tests.support import wait_until
 
 KEY = "the-key"
@@ -234,7 +234,7 @@ def test_each_version_on_a_page_has_its_own_body(agency, feed, tmp_path):
     assert "Secret" not in bodies(gatherer, 1)
 
 
-def test_an_item_is_withdrawn_when_it_expires_even_after_a_restart(agency, feed, tmp_path):
+def test_an_item_is_withdrawn_when_it_expires_even_if_the_cursors_are_lost(agency, feed, tmp_path):
     def statuses():
         return [(each.id, each.status == STATUS_WITHHELD) for each in sent]
 
@@ -245,6 +245,8 @@ def test_an_item_is_withdrawn_when_it_expires_even_after_a_restart(agency, feed,
     agency.publish("a", 0, "Fresh", expires=soon)
     with running(tmp_path, feed, send=sent.extend):
         wait_until(lambda: ("a", False) in statuses())
+    lose_cursors(tmp_path)
+    agency.items.clear()
     with running(tmp_path, feed, send=sent.extend):
         wait_until(lambda: ("a", True) in statuses())
         agency.publish("a", 1, "Back")

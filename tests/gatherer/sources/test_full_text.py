@@ -91,3 +91,23 @@ def test_a_notice_in_place_of_the_story_leaves_the_summary(
     with running(tmp_path, feed) as gatherer:
         full(gatherer)
     assert [each.body for each in gatherer.sent] == [summary for _, summary in STORIES.values()]
+
+
+@pytest.mark.parametrize(
+    ("heading", "text", "taken"),
+    [
+        ("{}", "Her brother had warned her about the autumn weather, she recalls.", True),
+        ("Latest news", "Her brother had warned her about the autumn weather, she recalls.", False),
+        ("{}", "We use cookies to measure audiences and to show you advertising.", False),
+        ("{}", "Dieser Artikel ist nur mit einem Abonnement lesbar, das monatlich endet.", False),
+    ],
+)
+def test_a_page_in_other_words_needs_the_items_headline_and_must_be_no_notice(
+    site, feed, tmp_path, heading, text, taken
+):
+    paragraphs = "".join(f"<p>{text} Part {n} follows.</p>" for n in range(5))
+    title = heading.format(STORIES["ferry"][0])
+    site.pages["/ferry"] = f"<html><title>{title}</title><body><article>{paragraphs}".encode()
+    with running(tmp_path, feed) as gatherer:
+        full(gatherer)
+    assert (text in gatherer.sent[0].body) == taken

@@ -13,7 +13,7 @@ from newsloom.contracts.articles_pb2 import (
 from newsloom.contracts.gatherer_pb2 import Receipt
 from newsloom.contracts.identities_pb2 import Identity
 from newsloom.domain.withdrawal import WITHDRAWALS
-from newsloom.gatherer.admission import embargo, identity_match, likeness, refusal, versions
+from newsloom.gatherer.admission import embargo, identity_match, kills, likeness, refusal, versions
 from newsloom.gatherer.admission.canonical_url import canonical, without_tracking
 from newsloom.gatherer.admission.delivery import Arrival, Delivery
 from newsloom.gatherer.admission.identity_match import Known, Match
@@ -61,6 +61,7 @@ class Admission:
             feed=feed, channel=channel, received_ms=now_ms, revision=known.first_revision
         ).SerializeToString()
         accepted, former = Receipt.OUTCOME_ACCEPTED, self._former
+        forgotten = known.forgotten.get if known.forgotten else None
         for arrival in arrivals:
             article, delivery = arrival
             article.MergeFromString(stamp)
@@ -77,6 +78,7 @@ class Admission:
                 )
                 and (key := key_of(feed, canonical(name))) not in records
                 and key not in killed
+                and not (forgotten and forgotten(key))
                 and not (barred and known.barred_like(article))
                 and not (former.barred and former.barred_like(article))
                 and (not article.url or self._claim_link(article, key, now_ms))
@@ -144,21 +146,21 @@ class Admission:
         if not self.policy.cancel_is_final:
             kill.status = STATUS_WITHHELD
         new = versions.describe(kill, delivery, now_ms)
-        matches = identity_match.targets(self.known, self.feed, kill, new, delivery)
-        outcomes = []
-        for match in matches:
-            refused = self._refuse(kill, new, match, delivery)
-            if not refused:
-                identity = self._record(kill, new, match, delivery)
-                if not identity.text:
-                    identity.past_words.extend(filter(None, likeness.fingerprints(kill)))
-                self._send(_notice(kill, match.key, kill.status), identity, now_ms, admitted)
-                self.known.put(match.key, identity)
-            outcomes.append(refused or Receipt.OUTCOME_ACCEPTED)
-        kill.key = matches[0].key
-        if not any(match.old and match.old.text for match in matches):
+        targets = kills.targets(self.known, self.feed, kill, new, delivery)
+        for match, refused in targets:
+            if refused:
+                self._pass_over(kill, new, match)
+                continue
+            identity = self._record(kill, new, match, delivery)
+            if not identity.text:
+                identity.past_words.extend(filter(None, likeness.fingerprints(kill)))
+            self._send(_notice(kill, match.key, kill.status), identity, now_ms, admitted)
+            self.known.put(match.key, identity)
+        (latest, refused), *others = targets
+        kill.key = latest.key
+        if not (others or (latest.old and latest.old.text)):
             return Receipt.OUTCOME_UNMATCHED
-        return Receipt.OUTCOME_ACCEPTED if Receipt.OUTCOME_ACCEPTED in outcomes else outcomes[0]
+        return refused if refused and not others else Receipt.OUTCOME_ACCEPTED
 
     def _version(
         self, article: Article, delivery: Delivery, now_ms: int, admitted: Admitted
@@ -166,21 +168,34 @@ class Admission:
         article.embargo_open &= self.policy.hold_open_embargoes
         new = versions.describe(article, delivery, now_ms)
         match = identity_match.find(self.known, self.feed, article, new, delivery)
+        if match.named_after in self.policy.killed_keys:
+            self._cancel(match.named_after, article.channel, now_ms, admitted)
+            match = identity_match.find(self.known, self.feed, article, new, delivery)
         twin = identity_match.barred_twin(self.known, article, new, match)
-        if twin and not (match.old or match.named_after) and _is_resent(article, twin[1]):
-            match, twin = Match(*twin, [match.key]), None
+        embargoed = embargo.end_of(article) > now_ms
+        copies = identity_match.copies_out(self.known, article, new, match) if embargoed else []
+        # Under a new id, the words of a killed or embargoed story share its fate.
+        if not (match.old or match.named_after):
+            if twin and _is_resent(article, twin[1]):
+                match, twin = Match(*twin, [match.key]), None
+            elif copies and not twin:
+                match = Match(*copies.pop(0), [match.key])
         article.key = match.key
+        for alias in match.aliases:
+            if not self.known.resolve(alias):
+                self.known.name(alias, match.key, now_ms)
         if match.key in self.policy.killed_keys:
             self._cancel(match.key, article.channel, now_ms, admitted)
             match.old = self.known.get(match.key) or Identity(state=Identity.STATE_CANCELED)
-        if refused := self._refuse(article, new, match, delivery):
+        if refused := self._refusal(article, new, match, delivery):
+            self._pass_over(article, new, match)
             return refused
         if self._is_killed(article, new, match, twin):
             return Receipt.OUTCOME_OUTDATED
 
         old = match.old or Identity()
         identity = self._record(article, likeness.add_sketches(new, article), match, delivery)
-        if new.versions[0] in old.versions:
+        if versions.is_seen(new, old):
             embargo.extend(article, old)  # it may be a retry, which must release nothing
         if twin and _is_resent(article, twin[1]):
             embargo.extend(article, twin[1])
@@ -197,6 +212,11 @@ class Admission:
         else:
             self._send(article, identity, now_ms, admitted)
         self.known.put(match.key, identity)
+        for key, copy in copies:
+            self._withdraw((key, copy), STATUS_WITHHELD, article.channel, now_ms, admitted)
+            embargo.note(copy, article, now_ms)
+            copy.state = Identity.STATE_HELD  # with no text to release, but its versions wait
+            self.known.put(key, copy)
         return Receipt.OUTCOME_HELD if held else Receipt.OUTCOME_ACCEPTED
 
     def _is_killed(self, article: Article, new: Identity, match: Match, twin: Known | None) -> bool:
@@ -213,29 +233,24 @@ class Admission:
     ) -> Outcome | None:
         if (old := match.old) is None:
             return None
-        if new.versions[0] not in old.versions:
-            return refusal.refusal(article, new, old)
+        refused = refusal.refusal(article, new, old)
         # A history that is sent again goes on to the version that we have.
-        again = refusal.is_meant_again(article, new, old) and not identity_match.comes_later(
-            self.known, self.feed, (match.key, old), article, delivery
+        replayed = (
+            not refused
+            and versions.is_seen(new, old)
+            and identity_match.comes_later(
+                self.known, self.feed, (match.key, old), article, delivery
+            )
         )
-        return None if again else Receipt.OUTCOME_DUPLICATE
+        return Receipt.OUTCOME_DUPLICATE if replayed else refused
 
-    def _refuse(
-        self, article: Article, new: Identity, match: Match, delivery: Delivery
-    ) -> Outcome | None:
-        """Gives the reason, if there is one, and then records what was seen."""
-        known, refused = self.known, self._refusal(article, new, match, delivery)
-        for alias in match.aliases:
-            if not known.resolve(alias):
-                known.name(alias, match.key, new.seen_ms)
-        if refused and match.old:
-            if new.versions[0] not in match.old.versions:
-                known.put(match.key, refusal.passed_over(article, new, match.old))
-            link = [identity_match.link_key(self.feed, article)] if article.url else []
-            for key in (match.key, *match.aliases, *link):
-                known.touch(key, new.seen_ms)
-        return refused
+    def _pass_over(self, article: Article, new: Identity, match: Match) -> None:
+        """Records that a refused version or kill was seen."""
+        if match.old and not versions.is_seen(new, match.old):
+            self.known.put(match.key, refusal.passed_over(article, new, match.old))
+        link = [identity_match.link_key(self.feed, article)] if article.url else []
+        for key in (match.key, *match.aliases, *link):
+            self.known.touch(key, new.seen_ms)
 
     def _record(
         self, article: Article, new: Identity, match: Match, delivery: Delivery
@@ -252,12 +267,17 @@ class Admission:
     def _cancel(self, key: str, channel: str, now_ms: int, admitted: Admitted) -> None:
         identity = self.known.get(key)
         if identity and not identity.same_as and identity.state != Identity.STATE_CANCELED:
-            kill = Article(
-                key=key, channel=channel, feed=self.feed, status=STATUS_CANCELED, received_ms=now_ms
-            )
-            identity.seen_ms = now_ms
-            self._send(kill, identity, now_ms, admitted)
+            self._withdraw((key, identity), STATUS_CANCELED, channel, now_ms, admitted)
             self.known.put(key, identity)
+
+    def _withdraw(
+        self, known: Known, status: Status.ValueType, channel: str, now_ms: int, admitted: Admitted
+    ) -> None:
+        """For an article that no notice of its feed names. Its identity is still to be put."""
+        key, identity = known
+        kill = Article(key=key, channel=channel, feed=self.feed, status=status, received_ms=now_ms)
+        identity.seen_ms = now_ms
+        self._send(kill, identity, now_ms, admitted)
 
     def _send(self, article: Article, identity: Identity, now_ms: int, admitted: Admitted) -> None:
         if not article.published_ms or article.published_ms > now_ms + versions.SKEW_MS:

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from newsloom.contracts.identities_pb2 import Identity
 from newsloom.gatherer.admission.known_articles import Identities
-from newsloom.gatherer.admission.versions import STATES
-from newsloom.gatherer.store.protocol import AdmissionStore, has_text
+from newsloom.gatherer.admission.versions import is_withdrawn
+from newsloom.gatherer.store.protocol import AdmissionStore, is_identity
 
 
 class FormerFeeds:
@@ -32,7 +32,7 @@ class FormerFeeds:
     def _read(self, feeds: Collection[str]) -> None:
         kills: dict[str, dict[str, bytes]] = {feed: {} for feed in feeds}
         for feed, name, value in self._store.history(feeds):
-            if value and not has_text(name) and Identity.FromString(value).state in STATES.values():
+            if value and is_identity(name) and is_withdrawn(Identity.FromString(value)):
                 kills[feed][name] = value
             else:
                 kills[feed].pop(name, None)

@@ -11,7 +11,7 @@ from newsloom.gatherer.admission.decider import Policy
 from newsloom.gatherer.admission.delivery import Arrival
 from newsloom.gatherer.admission.outbox import FeedOutbox, Outcomes, Texts, batches
 from newsloom.gatherer.feed_health import FeedHealthTracker
-from newsloom.gatherer.store.protocol import AdmissionStore, Send
+from newsloom.gatherer.store.protocol import AdmissionStore, Edits, Entries, Send
 from newsloom.runtime.errors import Unavailable
 
 PUSH_WAIT_SECONDS = 20
@@ -71,6 +71,14 @@ class GroupCommit:
     def cancel(self, keys: Iterable[str]) -> None:
         with self._opened() as outbox:
             outbox.cancel(keys, self.health.channel, self._clock())
+
+    def expiries(self) -> Entries:
+        with self._opened() as outbox:
+            return outbox.expiries.copy()
+
+    def set_expiries(self, edits: Edits) -> None:
+        with self._opened() as outbox:
+            outbox.set_expiries(edits)
 
     def unknown(self, arrivals: Sequence[Arrival]) -> list[Arrival]:
         with self._opened() as outbox:

@@ -63,7 +63,7 @@ def pointers(feed: str, article: Article, new: Identity, delivery: Delivery) -> 
 
 
 def find(known: Identities, feed: str, article: Article, new: Identity, among: Delivery) -> Match:
-    """For a version. `targets` is for a kill."""
+    """For a version. `kills.targets` is for a kill."""
     name = _name(article, new.text, among)
     key = key_of(feed, name)
     named = known.resolve(key)
@@ -76,7 +76,7 @@ def find(known: Identities, feed: str, article: Article, new: Identity, among: D
         return Match(key)
     first_key, first = named
     aliases = [] if first_key == key else [key]
-    if new.text == first.text or new.versions[0] in first.versions:
+    if new.text == first.text or versions.is_seen(new, first):
         return Match(first_key, first, aliases)
     # A namesake is keyed by its first text, and each later text is another name for it.
     by_text = key_of(feed, f"{name}\0{new.text}")
@@ -89,33 +89,13 @@ def find(known: Identities, feed: str, article: Article, new: Identity, among: D
     return Match(by_text, named_after=first_key)
 
 
-def targets(
+def named_by_kill(
     known: Identities, feed: str, kill: Article, new: Identity, among: Delivery
-) -> list[Match]:
-    """Every article that has had the kill's id, latest first, unless its link singles some out."""
+) -> tuple[str, Known | None]:
+    """The key of the kill's own name, and the first article that its name or link leads to."""
     key = key_of(feed, _name(kill, 0, among))
     leads = (known.resolve(each) for each in (key, *pointers(feed, kill, new, among)))
-    named = next(filter(None, leads), None)
-    if named is None:
-        return [Match(key)]
-    group, state = known.namesakes(named), versions.STATES[kill.status]
-    by_link = new.link and not _vouches(kill, new, named[1], among)
-    picked = group.by_link.get(new.link) if by_link else None
-    seen, alive = group.by_version.get(new.versions[0], {}), group.short_of[state]
-    if picked:
-        seen, alive = group.both(seen, picked), group.both(alive, picked)
-    if seen and not among.pushed:
-        alive = group.both(alive, seen)  # a kill that is read again spares what came after it
-    found = [
-        each
-        for each in filter(None, map(known.resolve, group.latest_first(alive)))
-        # So does one that is pushed again with its history.
-        if not seen or each[0] in seen or not comes_later(known, feed, each, kill, among)
-    ]
-    if not found:
-        found = [known.resolve(next(reversed(seen or picked or group.places))) or named]
-    aliases = [] if named[0] == key else [key]
-    return [Match(*each, aliases if each[0] == named[0] else []) for each in found]
+    return key, next(filter(None, leads), None)
 
 
 def comes_later(
@@ -148,6 +128,19 @@ def barred_twin(known: Identities, article: Article, new: Identity, match: Match
     return None
 
 
+def copies_out(known: Identities, article: Article, new: Identity, match: Match) -> list[Known]:
+    """The other articles that are out with this one's words, latest first."""
+    telling = len(article.body.encode()) >= likeness.SHORTEST_TELLING_BODY
+    copies = [
+        (key, copy)
+        for key, copy in known.out_like(likeness.add_sketches(new, article))
+        if key != match.key
+        and (telling or _apart(new, copy) < SESSION_MS)  # a standing item may come every day
+        and _has_words(article, new, copy)
+    ]
+    return sorted(copies, key=lambda each: (each[1].seen_ms, each[0]), reverse=True)
+
+
 def add_namesake(known: Identities, match: Match, identity: Identity) -> None:
     if first := known.get(match.named_after):
         keys = [match.key, *first.namesakes]
@@ -175,18 +168,18 @@ def _continued(
         if _is_version(article, new, old, among, shared=len(current) > 1):
             return key, old
     latest = holders[0][1]
-    another = latest.text in among.listed and not _vouches(article, new, latest, among)
+    another = latest.text in among.listed and not vouches(article, new, latest, among)
     return holders[0] if all(old.state for _, old in holders) and not another else None
 
 
-def _vouches(article: Article, new: Identity, old: Identity, among: Delivery) -> bool:
+def vouches(article: Article, new: Identity, old: Identity, among: Delivery) -> bool:
     """Whether the sender stands by one id being one article."""
     pushed = among.pushed and not among.is_listing
     return bool(article.id and (pushed or among.is_managed or new.version or old.version))
 
 
 def _is_reused(article: Article, new: Identity, old: Identity, among: Delivery) -> bool:
-    if _vouches(article, new, old, among):
+    if vouches(article, new, old, among):
         relabelled = new.version not in ("", old.version)
         follows = relabelled and by_number(new.version, old.version) >= 0
         if follows or not (new.published_ms and old.published_ms):
@@ -197,7 +190,7 @@ def _is_reused(article: Article, new: Identity, old: Identity, among: Delivery) 
 def _is_version(
     article: Article, new: Identity, old: Identity, among: Delivery, shared: bool
 ) -> bool:
-    if not old.text or _vouches(article, new, old, among):
+    if not old.text or vouches(article, new, old, among):
         return True
     if old.text in among.listed:
         return False
@@ -225,26 +218,27 @@ def _has_new_id(article: Article, new: Identity, old: Identity, among: Delivery)
         return not is_front_page(article.url)  # a kill that named only the link came first
     if new.source != old.source:
         return False
-    same_link, same_text = new.link == old.link != 0, new.text == old.text
-    beside_it = among.listed[old.text] > same_text
-    retitled = likeness.same_body(new, old) and likeness.is_retitled(article, new, old)
-    if not same_link:
-        return not beside_it and (same_text or retitled)
-    if same_text or retitled:
-        return True
-    if beside_it:
-        return False
+    same_link = new.link == old.link != 0
+    beside_it = among.listed[old.text] > (new.text == old.text)
+    if _has_words(article, new, old):
+        return same_link or not beside_it
     is_live = among.is_listing and (_LIVE.search(article.url) or _LIVE.search(article.title))
-    if is_live and _apart(new, old) < SESSION_MS and not is_front_page(article.url):
+    live_blog = is_live and _apart(new, old) < SESSION_MS and not is_front_page(article.url)
+    return same_link and not beside_it and bool(live_blog or _is_edit(article, new, old))
+
+
+def _has_words(article: Article, new: Identity, old: Identity) -> bool:
+    """Whether it has `old`'s words, or its body under another headline that fits."""
+    if new.text == old.text or new.words == old.words != 0:
         return True
-    return _is_edit(article, new, old)
+    return likeness.same_body(new, old) and likeness.is_retitled(article, new, old)
 
 
 def _is_edit(article: Article, new: Identity, old: Identity) -> bool:
     """Judged by the words, for an id or a link that many articles may share."""
     if new.link == old.link and names_one_story(article.url):
         return likeness.nearly_the_same(new, old) or bool(old.state and likeness.related(new, old))
-    if likeness.same_body(new, old) and likeness.is_retitled(article, new, old):
+    if _has_words(article, new, old):
         return True
     if not likeness.nearly_the_same(new, old) or likeness.swaps_subject(article, new, old):
         return False

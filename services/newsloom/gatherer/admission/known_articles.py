@@ -1,7 +1,7 @@
 """What one feed's admission remembers, and for how long."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from newsloom.contracts.articles_pb2 import Article
@@ -9,35 +9,42 @@ from newsloom.contracts.identities_pb2 import Identity
 from newsloom.domain.times import DAY_MS
 from newsloom.gatherer.admission import embargo, likeness
 from newsloom.gatherer.admission.delivery import Arrival, text_hash
+from newsloom.gatherer.admission.forgotten import Forgotten
 from newsloom.gatherer.admission.namesakes import LISTED, Namesakes
 from newsloom.gatherer.admission.versions import describe
 
 # Once unseen for this long, an article loses its other names and the sketch of its body.
 TRIM_MS = 30 * DAY_MS
-# After this it is forgotten. Over a year, since some senders number their items by the year.
+# After this only its row in `Forgotten` stays. Over a year, since some senders number by the year.
 FORGET_MS = 400 * DAY_MS
 # A quiet feed keeps this many records whole, and a busy one no more than that many.
-# Kills and embargoes are not counted, and are never forgotten.
+# Kills, embargoes and the records that list an id's other articles are never forgotten.
 FEWEST = 10_000
 MOST = 500_000
 # The record under this key holds the highest revision that has been forgotten.
 _FORGOTTEN = "forgotten"
 _BARRED_STATES = (Identity.STATE_CANCELED, Identity.STATE_WITHHELD, Identity.STATE_HELD)
-_TWINS = 4  # thousands may share a stock summary
+_TWINS, _COPIES = 4, 64  # thousands may share a stock summary
 
 
 class Identities:
     """A plain new article is kept as it is, and its identity is computed when first needed."""
 
     def __init__(self, stored: Mapping[str, bytes]) -> None:
-        self.records: dict[str, bytes | Arrival] = dict(stored)
+        stored = dict(stored)
+        self.forgotten = Forgotten(stored)
+        self.records: dict[str, bytes | Arrival] = {**stored}
+        self._pages: dict[str, bytes] = {}  # of `forgotten`, still to be stored
         self.changed: list[str] = []
         # The keys of killed and held articles, by each hash of their words and by their state.
         self.barred: dict[tuple[int, int], dict[str, None]] = defaultdict(dict)
         self._barred_by_key: dict[str, list[tuple[int, int]]] = {}
         # By the key of each member. A group is indexed when a kill first names it.
         self._groups: dict[str, Namesakes] = {}
-        self._swept_ms = 0
+        # The keys of articles that are out, by their bodies. Made when an embargo first needs it.
+        self._out: dict[int, dict[str, None]] | None = None
+        self._out_changes = 0  # how many of `changed` it has taken in
+        self._swept_ms = self._kept = 0
         for key, packed in stored.items():
             if (identity := Identity.FromString(packed)).state:
                 self._index(key, identity)
@@ -59,7 +66,11 @@ class Identities:
             identity.revision, identity.out = article.revision, True
             self.records[key] = identity.SerializeToString()
             return identity
-        return None if record is None else Identity.FromString(record)
+        if record is not None:
+            return Identity.FromString(record)
+        if old := self.forgotten.get(key):
+            old.revision = self.first_revision - 1
+        return old
 
     def resolve(self, key: str) -> tuple[str, Identity] | None:
         """The article that a key or another name leads to."""
@@ -101,6 +112,23 @@ class Identities:
             for key in islice(reversed(self.barred[hashed, state]), _TWINS)
         ]
 
+    def out_like(self, new: Identity) -> list[tuple[str, Identity]]:
+        """The latest few articles that are out with this body or, if it has none, these words."""
+        if self._out is None:
+            self._out = defaultdict(dict)
+            self._index_out(list(self.records))
+        else:
+            self._index_out(self.changed[self._out_changes :])
+        self._out_changes = len(self.changed)
+        keys = (
+            key
+            for hashed in {new.body or new.words, new.text}
+            for key in islice(reversed(self._out.get(hashed, {})), _COPIES)
+        )
+        return [
+            (key, each) for key in dict.fromkeys(keys) if (each := self.get(key)) and _is_out(each)
+        ]
+
     def put(self, key: str, identity: Identity) -> None:
         self.records[key] = identity.SerializeToString()
         self.changed.append(key)
@@ -119,49 +147,57 @@ class Identities:
             self.put(key, identity)
 
     def take_changes(self) -> dict[str, bytes | None]:
-        changes: dict[str, bytes | None] = {}
+        changes: dict[str, bytes | None] = {**self._pages}
+        self._index_out(self.changed[self._out_changes :])
         for key in self.changed:
             if isinstance(self.records.get(key), tuple):
                 self.get(key)
             record = self.records.get(key)
             changes[key] = record if isinstance(record, bytes) else None
         self.changed.clear()
+        self._pages, self._out_changes = {}, 0
         return changes
 
     def forget(self, now_ms: int) -> None:
         """Trims and drops old records. It looks once a day, or when the feed is a tenth over."""
-        count = len(self.records) - len(self._barred_by_key)
+        count = len(self.records) - len(self._barred_by_key) - self._kept
         if now_ms - self._swept_ms < DAY_MS and count <= MOST * 1.1:
             return
-        self._swept_ms = now_ms
+        self._swept_ms, self._kept, self._out = now_ms, 0, None
         self._groups.clear()
         ages = sorted(
-            (self._last_needed_ms(identity), key)
+            (identity.seen_ms, key)
             for key in self.records
             if key != _FORGOTTEN and (identity := self.get(key)) and not identity.state
         )
-        highest = self.first_revision - 1
+        highest, dropped = self.first_revision - 1, []
         for place, (seen_ms, key) in enumerate(ages):
             left, age = len(ages) - place, now_ms - seen_ms
             if left <= MOST and (left <= FEWEST or age <= TRIM_MS):
                 break
             identity = self.get(key) or Identity()
-            if left <= MOST and identity.same_as in self._barred_by_key:
-                continue
-            if left > MOST or age > FORGET_MS or identity.same_as:
+            if identity.namesakes or identity.same_as in self._barred_by_key:
+                self._kept += 1
+            elif left > MOST or age > FORGET_MS or identity.same_as:
                 highest = max(highest, identity.revision)
+                dropped += [] if identity.same_as else [(key, identity)]
                 del self.records[key]
                 self.changed.append(key)
-            elif not identity.trimmed:
+                continue
+            if not (identity.trimmed or identity.same_as):
                 identity.trimmed, identity.body_sketch, identity.title_words = True, b"", b""
                 self.put(key, identity)
+        self._pages |= self.forgotten.add(dropped)
         if highest >= self.first_revision:
             self.put(_FORGOTTEN, Identity(revision=highest))
 
-    def _last_needed_ms(self, identity: Identity) -> int:
-        """A kill finds an id's later articles through the first, so that must outlast them."""
-        later = filter(None, map(self.get, identity.namesakes))
-        return max([identity.seen_ms, *(each.seen_ms + 1 for each in later)])
+    def _index_out(self, keys: Iterable[str]) -> None:
+        if self._out is None:
+            return
+        for key in keys:
+            if (each := self.get(key)) and _is_out(each):
+                # A record of the first release has only the hash of its text.
+                self._out[each.body or each.words or each.text][key] = None
 
     def _index(self, key: str, identity: Identity) -> None:
         for each in self._barred_by_key.pop(key, ()):
@@ -174,6 +210,10 @@ class Identities:
             self._barred_by_key[key] = [(each, identity.state) for each in hashes]
             for each in self._barred_by_key[key]:
                 self.barred[each][key] = None
+
+
+def _is_out(identity: Identity) -> bool:
+    return identity.out and not identity.state
 
 
 def hashes_of(identity: Identity, past: bool = True) -> set[int]:

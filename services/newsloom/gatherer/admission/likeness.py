@@ -18,6 +18,8 @@ _LOWER_CASE = bytes(range(256)).lower()
 _LAYOUT = (string.punctuation + string.whitespace).encode()
 # Thai to Myanmar, Khmer, kana and ideographs: scripts with no spaces between words.
 _UNSPACED = re.compile("(?=([\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]{2}))")
+# A note that opens a headline, whose capitals and figures name no subject.
+_EMBARGO_NOTE = re.compile(r"^\W?(?:embargo|sperrfrist).{0,60}?(?:[:)\]]| [-–—]) ", re.IGNORECASE)
 # A body shorter than this, in bytes, may well be the same in two stories.
 SHORTEST_TELLING_BODY = 80
 
@@ -74,7 +76,8 @@ def repeats(new: Identity, old: Identity) -> bool:
 def swaps_subject(article: Article, new: Identity, old: Identity) -> bool:
     """Whether a name or number has replaced a word, as "Bolt shares rise" after "Acme ..."."""
     before = _hashes(old.title_words or old.title_sketch)
-    names = _words(" ".join(word for word in article.title.split() if not word.islower()))
+    headline = _EMBARGO_NOTE.sub("", article.title).split()
+    names = _words(" ".join(word for word in headline if not word.islower()))
     if same_body(new, old):
         names -= _words(article.body)  # the story was about them all along
     lost = before.difference(map(crc32, _words(article.title)))

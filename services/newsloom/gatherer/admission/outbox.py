@@ -14,9 +14,11 @@ from newsloom.gatherer.admission.delivery import Arrival
 from newsloom.gatherer.admission.refusal import Outcome
 from newsloom.gatherer.store.protocol import (
     DEAD_LETTER,
+    EXPIRY,
     HOLD,
     OUTBOX,
     AdmissionStore,
+    Edits,
     Entries,
     Send,
     StageFailed,
@@ -102,6 +104,7 @@ class FeedOutbox:
         entries = store.load(feed)
         unsent = entries.pop(OUTBOX, None)
         self.holds = _take_articles(entries, HOLD)
+        self.expiries = _take(entries, EXPIRY)
         self.sender = Sender(
             feed, store, send, on_dead_letter, _take_articles(entries, DEAD_LETTER)
         )
@@ -144,6 +147,14 @@ class FeedOutbox:
     def forget(self, now_ms: int) -> None:
         self.admission.known.forget(now_ms)
         self._record(Admitted(), self.admission.known.take_changes())
+
+    def set_expiries(self, edits: Edits) -> None:
+        self._store.commit(self._feed, {EXPIRY + id: value for id, value in edits.items()})
+        for id, value in edits.items():
+            if value is None:
+                self.expiries.pop(id, None)
+            else:
+                self.expiries[id] = value
 
     def clear_outbox(self) -> None:
         if self.outbox_stored:
@@ -188,11 +199,13 @@ class FeedOutbox:
         return embargo.end_of(held) if holds_open else held.embargo_until_ms
 
 
+def _take(entries: Entries, prefix: str) -> Entries:
+    names = [name for name in entries if name.startswith(prefix)]
+    return {name.removeprefix(prefix): entries.pop(name) for name in names}
+
+
 def _take_articles(entries: Entries, prefix: str) -> dict[str, Article]:
-    return {
-        name.removeprefix(prefix): Article.FromString(entries.pop(name))
-        for name in [name for name in entries if name.startswith(prefix)]
-    }
+    return {key: Article.FromString(packed) for key, packed in _take(entries, prefix).items()}
 
 
 def batches(articles: Sequence[Article]) -> Iterator[slice]:

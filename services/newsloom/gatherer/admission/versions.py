@@ -29,6 +29,8 @@ def describe(article: Article, delivery: Delivery, now_ms: int) -> Identity:
         article.embargo_until_ms,
         article.embargo_open,
     )
+    mark = xxh3_64_intdigest(repr(marks).encode(), article.embargo_lifted)
+    link = xxh3_64_intdigest(canonical(article.url).encode()) if article.url else 0
     believable = now_ms + SKEW_MS
     new = Identity(
         seen_ms=now_ms,
@@ -37,8 +39,9 @@ def describe(article: Article, delivery: Delivery, now_ms: int) -> Identity:
         published_ms=article.published_ms if article.published_ms <= believable else 0,
         text=text,
         source=0 if killed else xxh32_intdigest(article.source.encode()),
-        link=xxh3_64_intdigest(canonical(article.url).encode()) if article.url else 0,
-        versions=[xxh3_64_intdigest(repr(marks).encode(), article.embargo_lifted)],
+        link=link,
+        credits=0 if killed else _credits(article),
+        versions=[mark ^ link if killed else mark],
         origins=[delivery.origin],
     )
     if killed:
@@ -53,6 +56,20 @@ def describe(article: Article, delivery: Delivery, now_ms: int) -> Identity:
 
 def time_of(version: Identity) -> int:
     return version.revised_ms or version.published_ms
+
+
+def is_withdrawn(identity: Identity) -> bool:
+    return identity.state in STATES.values()
+
+
+def is_seen(new: Identity, old: Identity) -> bool:
+    return new.versions[0] in old.versions
+
+
+def postdates(old: Identity, kill: Article, new: Identity) -> bool:
+    """Whether a version is dated after a kill, whose date is its own and not the article's."""
+    is_own = kill.revised_ms or _by_time(kill.published_ms, old.published_ms)
+    return bool(is_own) and 0 < new.killed_ms < time_of(old)
 
 
 def order(new: Identity, old: Identity) -> int:
@@ -99,6 +116,11 @@ def noted(old: Identity, news: Identity) -> Identity:
     for hashes in (record.versions, record.origins, record.past_words):
         hashes[:] = _latest(list(hashes))
     return record
+
+
+def _credits(article: Article) -> int:
+    """Never 0. A link's query is left out, since a signed one changes at every poll."""
+    return xxh32_intdigest(f"{article.author}\n{article.image_url.partition('?')[0]}".encode()) | 1
 
 
 def _latest(hashes: list[int]) -> list[int]:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from protego import Protego
 from yarl import URL
@@ -21,6 +22,11 @@ _HOSTS = 5000
 _NOTHING = "User-agent: *\nDisallow: /"
 
 
+class Page(NamedTuple):
+    text: str = ""
+    heading: str = ""  # its title and first headline
+
+
 @dataclass
 class _Host:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -36,7 +42,7 @@ class PageScraper:
         # Extraction is all computing, and many at once would starve the polls.
         self._extracting = asyncio.Semaphore(2)
 
-    async def text(self, link: str, feed_origin: FeedOrigin) -> str:
+    async def page(self, link: str, feed_origin: FeedOrigin) -> Page:
         """Raises FetchError if the page cannot be had, or may not be."""
         try:
             url = URL(link)
@@ -89,10 +95,14 @@ class PageScraper:
         return host
 
 
-def _extract(page: bytes, charset: str) -> str:
+def _extract(page: bytes, charset: str) -> Page:
     import trafilatura  # slow to import, and few feeds want it
 
     # With no charset in the header, trafilatura goes by the page itself.
     html = page.decode(encoding_of(page, charset), "replace") if charset else page
-    text = printable(trafilatura.extract(html, include_comments=False, fast=True) or "")
-    return text.encode()[: Limits().article_bytes // 2].decode(errors="ignore")
+    tree = trafilatura.load_html(html)
+    if tree is None:
+        return Page()
+    heading = str(tree.xpath("concat(//title, ' ', //h1)"))
+    text = printable(trafilatura.extract(tree, include_comments=False, fast=True) or "")
+    return Page(text.encode()[: Limits().article_bytes // 2].decode(errors="ignore"), heading)

@@ -35,8 +35,7 @@ MAX_WAITING = 10_000
 _REMEMBERED = 20_000
 _AT_ONCE = 4
 _QUOTA_PERIOD = 60
-# Keys in the feed's cursor table.
-_DONE, _EXPIRES = "done:", "expires:"
+_DONE = "done:"  # starts a key in the feed's cursor table
 
 Position = TypeVar("Position")
 
@@ -77,14 +76,11 @@ class ApItems(Generic[Position]):
         """Where a restart must begin, so as to miss no body."""
         return next((download.position for download in self._waiting.values()), None)
 
-    def load(self, stored: Mapping[str, bytes]) -> None:
+    async def load(self, stored: Mapping[str, bytes]) -> None:
         done = [(int(time), key) for key, time in stored.items() if key.startswith(_DONE)]
         self._done = {key: stored[key] for _, key in sorted(done)}
-        self._expiries = {
-            key.removeprefix(_EXPIRES): tuple(orjson.loads(value))
-            for key, value in stored.items()
-            if key.startswith(_EXPIRES)
-        }
+        expiries = await self._environment.work(self._committer.expiries)
+        self._expiries = {id: tuple(orjson.loads(value)) for id, value in expiries.items()}
         self._news.set()
 
     async def take(self, articles: list[Article], document: Document, position: Position) -> None:
@@ -103,7 +99,7 @@ class ApItems(Generic[Position]):
                 self._waiting.setdefault(key, download)
         self._drop_withdrawn({each.id: each for each in ready if each.status in WITHDRAWALS})
         await self._admit(ready)
-        await self._write(expiries)
+        await self._store_expiries(expiries)
         self._news.set()
 
     async def run(self) -> None:
@@ -180,6 +176,7 @@ class ApItems(Generic[Position]):
             return False
         self.warning = ""
         article.body = found[0].body or article.body
+        article.author = article.author or found[0].author
         article.embargo_until_ms = article.embargo_until_ms or found[0].embargo_until_ms
         article.embargo_open |= found[0].embargo_open and not article.embargo_until_ms
         return True
@@ -199,7 +196,8 @@ class ApItems(Generic[Position]):
     async def _finish(self, keys: set[str]) -> None:
         done = dict.fromkeys(keys, b"%d" % self._environment.clock())
         forgotten = list(self._done)[: max(len(self._done) + len(keys) - _REMEMBERED, 0)]
-        await self._write({**dict.fromkeys(forgotten), **done})
+        edits = {**dict.fromkeys(forgotten), **done}
+        await self._environment.work(self._environment.cursors.write, f"cursor:{self._feed}", edits)
         for key in forgotten:
             del self._done[key]
         self._done |= done
@@ -223,8 +221,8 @@ class ApItems(Generic[Position]):
             return {}
         if expires_ms and article.status not in WITHDRAWALS:
             expiry = self._expiries[article.id] = (expires_ms, article.version, article.revised_ms)
-            return {_EXPIRES + article.id: orjson.dumps(expiry)}
-        return {_EXPIRES + article.id: None} if self._expiries.pop(article.id, None) else {}
+            return {article.id: orjson.dumps(expiry)}
+        return {article.id: None} if self._expiries.pop(article.id, None) else {}
 
     async def _withdraw_expired(self) -> None:
         now_ms = self._environment.clock()
@@ -235,7 +233,7 @@ class ApItems(Generic[Position]):
         ended = [id for id, expiry in due.items() if self._expiries.get(id) == expiry]
         for id in ended:
             del self._expiries[id]
-        await self._write({_EXPIRES + id: None for id in ended})
+        await self._store_expiries(dict.fromkeys(ended))
 
     async def _admit(self, articles: list[Article]) -> None:
         if articles:
@@ -244,10 +242,10 @@ class ApItems(Generic[Position]):
             arrivals = oldest_first([Delivery(copies, "ap-media")], self._environment.clock())
             await self._environment.work(self._committer.take, arrivals)
 
-    async def _write(self, edits: Mapping[str, bytes | None]) -> None:
+    async def _store_expiries(self, edits: Mapping[str, bytes | None]) -> None:
+        """In the ledger, since AP may never list these items again."""
         if edits:
-            write = self._environment.cursors.write
-            await self._environment.work(write, f"cursor:{self._feed}", edits)
+            await self._environment.work(self._committer.set_expiries, edits)
 
     def _report(self, download: _Download[Position], cause: str, how_long: str = "") -> None:
         kept = f"item {download.article.id} is kept without its body{how_long}"

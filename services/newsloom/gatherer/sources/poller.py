@@ -218,7 +218,7 @@ class Poller:
 
     async def _load(self) -> Cursor:
         table = await self._read_table()
-        self._ap.load(table)
+        await self._ap.load(table)
         self._cursor = self._stored = self._cursor_in(table)
         return self._cursor
 

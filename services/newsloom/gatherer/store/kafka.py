@@ -137,6 +137,11 @@ class KafkaStore:
     def feeds(self) -> list[str]:
         return [feed for shard in list(self.shards.values()) for feed in shard.feeds()]
 
+    def every_feed(self) -> list[str]:
+        with transient_as_unavailable():
+            partitions = range(self._cluster.partitions(self._cluster.topics.ledger))
+        return sorted({feed for feed, _, _ in self._edits(partitions) if feed})
+
     def identities(self, feed: str, keys: Collection[str]) -> Entries:
         shard = self.shards.get(self.shard_of(feed))
         return shard.identities(feed, keys) if shard else {}
@@ -145,15 +150,7 @@ class KafkaStore:
         return self._shard(feed).load(feed)
 
     def history(self, feeds: Collection[str]) -> Iterator[tuple[str, str, bytes | None]]:
-        if not feeds:
-            return
-        with transient_as_unavailable():
-            starts = dict.fromkeys(map(self.shard_of, feeds), 0)
-            with closing(Reader(self._cluster, self._cluster.topics.ledger, starts)) as reader:
-                for message in reader.drain():
-                    feed, _, name = message.key.decode().rpartition("\0")
-                    if feed in feeds:
-                        yield feed, name, message.value
+        return (edit for edit in self._edits(set(map(self.shard_of, feeds))) if edit[0] in feeds)
 
     def commit(self, feed: str, edits: Edits, erase: bool = False) -> None:
         """Compaction does the erasing, within `kafka.retention_hours`."""
@@ -162,6 +159,15 @@ class KafkaStore:
     def close(self) -> None:
         for shard in self.shards.values():
             shard.close()
+
+    def _edits(self, partitions: Collection[int]) -> Iterator[tuple[str, str, bytes | None]]:
+        if not partitions:
+            return
+        topic, starts = self._cluster.topics.ledger, dict.fromkeys(partitions, 0)
+        with transient_as_unavailable(), closing(Reader(self._cluster, topic, starts)) as reader:
+            for message in reader.drain():
+                feed, _, name = message.key.decode().rpartition("\0")
+                yield feed, name, message.value
 
     def _shard(self, feed: str) -> Shard:
         if shard := self.shards.get(self.shard_of(feed)):

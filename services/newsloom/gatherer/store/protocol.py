@@ -21,14 +21,19 @@ class StageFailed(UserError):
 HOLD = "hold/"
 DEAD_LETTER = "aside/"
 OUTBOX = "outbox"
+EXPIRY = "expires/"
 
 
 def has_text(name: str) -> bool:
     return name == OUTBOX or name.startswith((HOLD, DEAD_LETTER))
 
 
+def is_identity(name: str) -> bool:
+    return not (has_text(name) or name.startswith(EXPIRY))
+
+
 class AdmissionStore(Protocol):
-    """Each feed's identities, holds and outbox: what must never be lost."""
+    """Each feed's identities, holds, expiries and outbox: what must never be lost."""
 
     def owns(self, feed: str) -> bool:
         """Whether this gatherer, and no other, is to poll the feed and write its entries."""
@@ -38,6 +43,9 @@ class AdmissionStore(Protocol):
 
     def feeds(self) -> list[str]:
         """Those of ours that have any entry."""
+
+    def every_feed(self) -> list[str]:
+        """The same, whoever owns them. It may read the whole store."""
 
     def load(self, feed: str) -> Entries: ...
 

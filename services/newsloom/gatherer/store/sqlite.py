@@ -48,6 +48,9 @@ class SqliteStore:
         with self._lock:
             return [feed for (feed,) in self._db.execute(query)]
 
+    def every_feed(self) -> list[str]:
+        return self.feeds()
+
     def identities(self, feed: str, keys: Collection[str]) -> Entries:
         query = "SELECT name, value FROM ledger WHERE owner = ? AND name = ?"
         with self._lock:
