@@ -28,11 +28,14 @@ class Newsroom:
         channels = self.http.get("/v1/channels").json()["channels"]
         return sum(one["articles"] for one in channels if one["name"] == channel)
 
-    def push(self, channel, articles):
-        """Returns once they are all threaded."""
-        size = self.size(channel) + len(articles)
+    def send(self, channel, articles):
         path = f"/v1/channels/{channel}/articles"
         self.http.post(path, params={"feed": channel}, json=articles).raise_for_status()
+
+    def push(self, channel, articles):
+        """Returns once they are all threaded. They must be new."""
+        size = self.size(channel) + len(articles)
+        self.send(channel, articles)
         wait_until(lambda: self.size(channel) == size)
 
     def command(self, channel, **action):
@@ -43,8 +46,8 @@ class Newsroom:
 
 
 @contextmanager
-def running(folder, *feeds, env=None):
-    run = Running([*NEWSLOOM, "run", "--port", 0, *feeds], folder, env)
+def running(folder, *feeds, env=None, port=0):
+    run = Running([*NEWSLOOM, "run", "--port", port, *feeds], folder, env)
     try:
         yield Newsroom(run.caught_up().http)
     finally:

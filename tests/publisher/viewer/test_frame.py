@@ -90,9 +90,9 @@ def test_what_came_during_a_break_in_the_stream_is_shown(page, newsroom, channel
     expect(page.get_by_role("status")).to_have_text("Live")
 
 
-def test_tokens_open_reading_and_editing_apart(page, tmp_path):
+def test_a_token_is_checked_and_a_tab_clears_when_it_stops_working(page, tmp_path):
     def enter(button, token):
-        page.get_by_role("button", name=button).click()
+        page.get_by_role("button", name=button, exact=True).click()
         page.get_by_role("dialog").get_by_label("Token", exact=True).fill(token)
         page.keyboard.press("Enter")
 
@@ -106,6 +106,40 @@ def test_tokens_open_reading_and_editing_apart(page, tmp_path):
         expect(page.locator("h1")).to_have_text("Harbour tunnel opens to traffic")
         expect(page.get_by_role("status")).to_have_text("Live")
         expect(page.get_by_role("button", name="Kill")).to_have_count(0)
+
+        enter("Token", "a-mistyped-token")
+        expect(page.get_by_role("alert")).to_contain_text("That token was refused")
+        page.reload()
         enter("Edit…", editor)
         page.get_by_role("button", name="Mute").click()
-        expect(page.get_by_role("button", name="Unmute")).to_be_visible()
+        page.get_by_role("button", name="Unmute").wait_for()
+        page.get_by_role("button", name="Rename").click()
+
+    # The server comes back on the same port, with another token.
+    env = {"NEWSLOOM_SERVER_TOKEN": "the-next-long-test-token"}
+    with running(tmp_path, env=env, port=guarded.http.base_url.port):
+        expect(page.get_by_text("Your token no longer works")).to_be_visible()
+        assert "Harbour" not in page.content()
+        expect(page.locator("#connection")).to_be_empty()
+        enter("Enter token", env["NEWSLOOM_SERVER_TOKEN"])
+        expect(page.locator("h1")).to_have_text("Harbour tunnel opens to traffic")
+        expect(page.get_by_role("status")).to_have_text("Live")
+
+
+def test_a_stream_that_goes_silent_is_opened_again(page):
+    page.clock.install()
+    page.goto("/")
+    expect(page.get_by_role("status")).to_have_text("Live")
+    with page.expect_request("**/updates*"):
+        page.clock.fast_forward(60_000)
+
+
+@pytest.mark.parametrize("width", [320, 800])
+def test_a_narrow_masthead_has_two_rows(page, width):
+    page.set_viewport_size({"width": width, "height": 740})
+    page.route("**/updates*", lambda route: route.abort())
+    page.goto("/#/the-overnight-international-desk")
+    expect(page.get_by_role("status")).to_have_text("Reconnecting")
+    assert page.locator(".masthead").bounding_box()["height"] < 90
+    assert page.locator("#search").bounding_box()["width"] > 120
+    assert page.evaluate("document.documentElement.scrollWidth") <= width

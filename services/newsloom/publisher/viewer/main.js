@@ -1,6 +1,9 @@
 // Shows the page that the address names.
-import { listChannels } from "./core/api.js";
+import { listChannels, onRefusal } from "./core/api.js";
+import { showConnection } from "./core/live.js";
+import { currentPlace, notePosition, restorePosition } from "./core/place.js";
 import { currentRoute } from "./core/route.js";
+import { onTokenChange } from "./core/token.js";
 import { connectPage } from "./pages/connect.js";
 import { feedsPage } from "./pages/feeds.js";
 import { frontPage } from "./pages/front.js";
@@ -8,7 +11,7 @@ import { latticePage } from "./pages/lattice.js";
 import { searchPage } from "./pages/search.js";
 import { threadPage } from "./pages/thread.js";
 import { listenForKeys } from "./parts/keyboard.js";
-import { setUpMasthead, showPlace } from "./parts/masthead.js";
+import { setUpMasthead, showRoute } from "./parts/masthead.js";
 import { failure, noSuchPage } from "./parts/states.js";
 
 const PAGES = new Map([
@@ -22,51 +25,67 @@ const PAGES = new Map([
 const NOT_READY_MS = 3000;
 const main = document.querySelector("main");
 let visit = new AbortController();
+let shownPlace;
 
-// A page gets its route, a signal that fires when the reader leaves, and a way to start again.
-// It returns its title and element, `shown` if it must measure itself, and `arrive` if it scrolls.
-async function show(scroll) {
+function leave() {
   visit.abort();
   visit = new AbortController();
+  showConnection("");
+  if (shownPlace) notePosition(shownPlace);
+  shownPlace = undefined;
+}
+
+// A page gets its route, its place, a signal that fires when the reader leaves, and a way to start
+// again. It returns its title and element, `shown` if it must measure itself, and `arrive` if it
+// scrolls.
+async function show() {
+  leave();
   const { signal } = visit;
-  const reload = () => show(scrollY);
-  const route = currentRoute();
+  const [route, place] = [currentRoute(), currentPlace()];
   let page;
   main.ariaBusy = "true";
   try {
     const { channels } = await listChannels(signal);
     const filled = channels.filter(({ articles }) => articles).map(({ name }) => name);
     route.channel ||= filled.includes("main") ? "main" : (filled[0] ?? "main");
-    showPlace(
+    showRoute(
       route,
       channels.map(({ name }) => name),
     );
-    page = await (PAGES.get(route.page) ?? noSuchPage)({ route, signal, reload });
+    page = await (PAGES.get(route.page) ?? noSuchPage)({ route, place, signal, reload: show });
   } catch (error) {
-    if (!signal.aborted) page = { title: "Problem", element: failure(error, reload) };
+    if (signal.aborted) return;
     // A publisher that is still catching up will soon be ready.
-    if (error.status === 503) setTimeout(() => signal.aborted || reload(), NOT_READY_MS);
+    if (error.status === 503) setTimeout(() => signal.aborted || show(), NOT_READY_MS);
+    return display({ title: "Problem", element: failure(error, show) });
   }
   if (signal.aborted) return;
-  document.title = `${page.title} · Newsloom`;
-  main.replaceChildren(page.element);
-  page.shown?.();
-  if (scroll !== undefined) scrollTo(0, scroll);
-  else if (!page.arrive?.()) scrollTo(0, 0);
+  display(page);
+  if (!restorePosition(place, main) && !page.arrive?.()) scrollTo(0, 0);
+  shownPlace = place;
+}
+
+function display({ title, element, shown }) {
+  document.title = `${title} · Newsloom`;
+  main.replaceChildren(element);
+  shown?.();
   main.ariaBusy = "false";
 }
 
-const scrolls = new Map();
+// A tab that may not read hears of no kill, so it must not go on showing anything.
+function lockOut(error) {
+  leave();
+  for (const element of document.querySelectorAll("dialog, .notice")) element.remove();
+  display({ title: "Token needed", element: failure(error, show) });
+}
+
 history.scrollRestoration = "manual";
-addEventListener("hashchange", async ({ oldURL, newURL }) => {
-  scrolls.set(oldURL, scrollY);
-  // Only an entry that was visited before has a state, so this tells Back from a link.
-  const returning = history.state !== null;
-  history.replaceState("visited", "");
-  await show(returning ? scrolls.get(newURL) : undefined);
+addEventListener("hashchange", async () => {
+  await show();
   if (document.activeElement === document.body) main.focus({ preventScroll: true });
 });
-history.replaceState("visited", "");
-setUpMasthead(() => show(scrollY));
+onRefusal(lockOut);
+onTokenChange(show);
+setUpMasthead(show);
 listenForKeys();
 show();

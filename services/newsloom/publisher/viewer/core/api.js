@@ -2,9 +2,16 @@
 import { queryString } from "./route.js";
 import { savedToken } from "./token.js";
 
+let refused;
+
+/** `listener` gets the error whenever the saved token, or the lack of one, is refused. */
+export function onRefusal(listener) {
+  refused = listener;
+}
+
 /** Rejects with an error fit to show, which has the `status` if there was an answer. */
-async function request(path, query = {}, { headers, ...options } = {}) {
-  const token = savedToken();
+async function request(path, query = {}, { headers, trial, ...options } = {}) {
+  const token = trial ?? savedToken();
   if (token) headers = { ...headers, Authorization: `Bearer ${token}` };
   const response = await fetch(`v1/${path}${queryString(query)}`, { headers, ...options }).catch(
     () => {
@@ -15,7 +22,9 @@ async function request(path, query = {}, { headers, ...options } = {}) {
   const { error, outcome } = await response.json().catch(() => ({}));
   const message = outcome ? `Not done: ${outcome.rejection}.` : error;
   const { status } = response;
-  throw Object.assign(new Error(message ?? `The server answered ${status}.`), { status });
+  const failure = Object.assign(new Error(message ?? `The server answered ${status}.`), { status });
+  if (status === 401 && !trial && token === savedToken()) refused(failure);
+  throw failure;
 }
 
 const within = (channel, ...parts) =>
@@ -25,6 +34,7 @@ const get = async (path, query, signal) => (await request(path, query, { signal 
 export const listChannels = (signal) => get("channels", {}, signal);
 export const listFeeds = (signal) => get("feeds", {}, signal);
 export const getAccess = (signal) => get("access", {}, signal);
+export const tryToken = (token) => request("access", {}, { trial: token });
 export const listThreads = (channel, query, signal) =>
   get(within(channel, "threads"), query, signal);
 export const getThread = (channel, id, query, signal) =>
@@ -37,6 +47,8 @@ export const browse = (channel, query, signal) =>
 export const findChains = (channel, query, signal) => get(within(channel, "chains"), query, signal);
 export const connect = (channel, query, signal) =>
   get(within(channel, "chains", "connect"), query, signal);
+export const listUpdates = (channel, query, signal) =>
+  get(within(channel, "updates"), query, signal);
 export const getCommand = (channel, id) => get(within(channel, "commands", id));
 export const lookUp = (channel, article, signal) =>
   get(within(channel, "lookup"), { article }, signal);

@@ -46,12 +46,24 @@ export function holdingStill(container, change) {
   const keyed = () => [...container.querySelectorAll("[data-key]")];
   const top = (element) => element.getBoundingClientRect().top;
   const before = keyed().map((element) => [element.dataset.key, top(element)]);
-  const focused = document.activeElement.closest("[data-key]")?.dataset.key;
+  const focused = focusedKey();
   change();
   const after = new Map(keyed().map((element) => [element.dataset.key, element]));
   const anchor = before.find(([key, offset]) => offset >= 0 && after.has(key));
   if (anchor && scrollY > 0) scrollBy(0, top(after.get(anchor[0])) - anchor[1]);
-  if (document.activeElement === document.body) {
-    after.get(focused)?.querySelector(".stop")?.focus({ preventScroll: true });
-  }
+  refocus(container, focused);
+}
+
+export function withKey(container, key = "") {
+  return container.querySelector(`[data-key="${CSS.escape(key)}"]`);
+}
+
+export function focusedKey() {
+  return document.activeElement.closest("[data-key]")?.dataset.key;
+}
+
+/** Gives the focus back to a keyed element, if drawing it again took the focus away. */
+export function refocus(container, key) {
+  if (document.activeElement !== document.body) return;
+  withKey(container, key)?.querySelector(".stop")?.focus({ preventScroll: true });
 }

@@ -1,8 +1,10 @@
 // The update stream, used as a signal: a page that hears of a change asks for a fresh snapshot.
 import { openUpdates } from "./api.js";
+import { withKey } from "./dom.js";
 
 const RETRY_MS = 2000;
 const REFRESH_GAP_MS = 1000;
+const SILENCE_MS = 40_000; // The server sends something every 15 seconds.
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -49,7 +51,7 @@ export async function follow({ route, signal }, { after, thread }, refresh, matt
 
 /** For pages that take no news, but must never go on showing killed or corrected text. */
 export function reloadOnAmendment(context, after) {
-  const shown = (key) => document.querySelector(`main [data-key="${CSS.escape(key)}"]`);
+  const shown = (key) => withKey(document.querySelector("main"), key);
   const amends = ({ kind, key, removed_keys, removed_threads, threads }) =>
     kind !== "KIND_ARTICLE_ADDED" &&
     [key, ...removed_keys, ...removed_threads, ...threads.map(({ id }) => id)].some(shown);
@@ -61,7 +63,11 @@ async function* events(body) {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   let name;
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+  async function next() {
+    const timer = setTimeout(() => reader.cancel(), SILENCE_MS);
+    return reader.read().finally(() => clearTimeout(timer));
+  }
+  for (let read = await next(); !read.done; read = await next()) {
     const lines = (unfinished + read.value).split("\n");
     unfinished = lines.pop();
     for (const line of lines) {

@@ -34,8 +34,11 @@ export function withOptions(route, changes) {
   return href({ ...route, options: { ...route.options, ...changes } });
 }
 
+/** Going to the present address starts its page afresh. */
 export function go(address) {
-  location.hash = address;
+  if (address !== location.hash) return void (location.hash = address);
+  history.replaceState(null, "");
+  dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
 /** Records a change in the address without loading the page again. */

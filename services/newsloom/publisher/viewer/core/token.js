@@ -6,6 +6,17 @@ export function savedToken() {
   return sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME) ?? "";
 }
 
+export function tokenLasts() {
+  return localStorage.getItem(NAME) !== null;
+}
+
+/** Calls `listener` when another tab changes the token that this one uses. */
+export function onTokenChange(listener) {
+  addEventListener("storage", ({ key }) => {
+    if (key === NAME && !sessionStorage.getItem(NAME)) listener();
+  });
+}
+
 export function saveToken(token, lasting) {
   sessionStorage.removeItem(NAME);
   localStorage.removeItem(NAME);

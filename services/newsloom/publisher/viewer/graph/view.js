@@ -22,7 +22,7 @@ export function graphView(desk) {
     "div.pager",
   ].map((name) => h(name));
   const element = h("div.graph", controls, strip, before, sheet, after);
-  const opened = new Set();
+  const opened = (desk.place.unfolded ??= new Set());
   let story, folds, boxOf, arcs, drawnWidth;
   let page = 0;
 

@@ -3,7 +3,7 @@ import { exportSearch, search } from "../core/api.js";
 import { fill, h, separated } from "../core/dom.js";
 import { count, DAY } from "../core/format.js";
 import { reloadOnAmendment } from "../core/live.js";
-import { go, threadHref, withOptions } from "../core/route.js";
+import { threadHref } from "../core/route.js";
 import { articleRow } from "../parts/article.js";
 import { checkbox, exportButtons, workButton } from "../parts/controls.js";
 import { empty, failure } from "../parts/states.js";
@@ -33,21 +33,21 @@ function queryOf({ q, source, category, advisory, since, until }) {
 }
 
 function filters(route) {
+  const form = "search";
   const field = (label, name, type) =>
-    h("label.field", label, h("input", { name, type, value: route.options[name] }));
-  function onsubmit(event) {
-    event.preventDefault();
-    go(withOptions(route, { advisory: "", ...Object.fromEntries(new FormData(event.target)) }));
-  }
+    h("label.field", label, h("input", { form, name, type, value: route.options[name] }));
   return h(
-    "form.filters",
-    { onsubmit },
+    "div.filters",
     field("From (UTC)", "since", "date"),
     field("To", "until", "date"),
     field("Source", "source"),
     field("Category", "category"),
-    checkbox("Withdrawal notices", { name: "advisory", checked: Boolean(route.options.advisory) }),
-    h("button", "Filter"),
+    checkbox("Withdrawal notices", {
+      form,
+      name: "advisory",
+      checked: Boolean(route.options.advisory),
+    }),
+    h("button", { form }, "Filter"),
   );
 }
 

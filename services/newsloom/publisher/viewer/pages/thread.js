@@ -1,12 +1,14 @@
 // One thread: its heading, one of five views, and the chosen article beside it.
 import { getAccess, getThread } from "../core/api.js";
-import { fill, h, holdingStill } from "../core/dom.js";
+import { fill, h, holdingStill, withKey } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { follow } from "../core/live.js";
 import { remember } from "../core/route.js";
 import { newsButton, tabs } from "../parts/controls.js";
 import { closeStaleDialogs } from "../parts/dialog.js";
 import { threadTitle } from "../parts/summary.js";
+import { followArticle } from "../thread/address.js";
+import { arrivals } from "../thread/arrivals.js";
 import { catchUpView } from "../thread/catch-up.js";
 import { threadHeading } from "../thread/heading.js";
 import { articlePanel } from "../thread/panel.js";
@@ -34,8 +36,10 @@ const VIEWS = {
 export async function threadPage(context) {
   const { route, signal } = context;
   const name = Object.hasOwn(VIEWS, route.options.view) ? route.options.view : "graph";
+  await followArticle(context);
   let [latest, access] = await Promise.all([load(), getAccess(signal)]);
-  let shown;
+  let shown, newest;
+  const arrivedBetween = arrivals(context);
 
   const desk = { ...context, name, choose, mayEdit: access.may_edit };
   const view = VIEWS[name](desk);
@@ -43,7 +47,7 @@ export async function threadPage(context) {
   const heading = h("header.thread-heading");
   const news = newsButton(() => {
     draw();
-    choose(latest.articles.at(-1).key, { reveal: true });
+    choose(newest, { reveal: true });
   });
   const element = h(
     "div.thread",
@@ -52,6 +56,7 @@ export async function threadPage(context) {
       "section.view",
       h("div.controls", tabs(route, "view", name, LABELS)),
       news.element,
+      panel.skipButton,
       view.element,
     ),
     panel.element,
@@ -76,10 +81,13 @@ export async function threadPage(context) {
   }
 
   function choose(key, { reveal = false } = {}) {
+    const isChange = key !== route.options.article;
     remember(route, { article: key });
     if (reveal) view.reveal?.(key);
     const chosen = mark();
-    if (reveal) chosen?.scrollIntoView({ block: "center" });
+    if (reveal) (chosen?.querySelector(".stop") ?? panel.element).focus({ preventScroll: true });
+    // Even one that was just tapped may now lie under a phone's sheet.
+    if (reveal || isChange) chosen?.scrollIntoView({ block: reveal ? "center" : "nearest" });
     return chosen;
   }
 
@@ -88,23 +96,26 @@ export async function threadPage(context) {
     panel.show(shown, key);
     view.highlight?.(key);
     view.element.querySelector(".chosen")?.classList.remove("chosen");
-    const chosen = view.element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    const chosen = withKey(view.element, key);
     chosen?.classList.add("chosen");
     return chosen;
   }
 
   async function refresh() {
+    let fresh;
     try {
-      latest = await load();
+      fresh = await load();
     } catch (error) {
       if (error.status !== 404 && error.status !== 400) throw error;
       closeStaleDialogs();
       return context.reload();
     }
+    const arrived = fresh.onlyAddsTo(shown) && (await arrivedBetween(shown, fresh));
+    latest = fresh;
     if (latest.dropsFrom(shown)) closeStaleDialogs();
-    const added = latest.articles.length - shown.articles.length;
-    if (!latest.onlyAddsTo(shown)) holdingStill(view.element, draw);
-    else if (added) news.offer(`↓ ${count(added, "new article")}`);
+    if (!arrived) return holdingStill(view.element, draw);
+    newest = arrived.at(-1);
+    news.offer(newest ? `↓ ${count(arrived.length, "new article")}` : "");
   }
 
   follow(context, { after: latest.sequence, thread: route.id }, refresh);

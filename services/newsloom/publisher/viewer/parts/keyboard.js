@@ -6,6 +6,7 @@ const SHORTCUTS = [
   ["/", "Search"],
   ["j k", "Next and previous thread or article"],
   ["Enter", "Open it"],
+  ["a", "Go to the article beside a thread"],
   ["1 to 5", "Switch the order, or the view of a thread"],
   ["n", "Show what has come in"],
   ["u", "Up to the front page"],
@@ -40,7 +41,9 @@ export function listenForKeys() {
 
 function step(direction) {
   const stops = [...document.querySelectorAll("main .stop")];
-  const at = stops.indexOf(document.activeElement);
+  const { activeElement } = document;
+  const chosen = activeElement.closest(".panel") && document.querySelector(".chosen .stop");
+  const at = stops.indexOf(chosen || activeElement);
   const inView = () => stops.find((stop) => stop.getBoundingClientRect().top > 0);
   const next = at < 0 ? inView() : stops[at + direction];
   next?.focus({ preventScroll: true });

@@ -8,20 +8,20 @@ const SECTIONS = { "": "Threads", lattice: "Lattice", feeds: "Feeds" };
 const THEME = "newsloom.theme";
 const channel = document.querySelector("#channel");
 const search = document.querySelector("#search");
-let place = { channel: "main", page: "", options: {} };
+let shown = { channel: "main", page: "", options: {} };
 
 export function setUpMasthead(reload) {
   channel.addEventListener("change", () => {
     // A thread id means nothing in another channel.
-    const kept = place.page === "thread" ? {} : place;
+    const kept = shown.page === "thread" ? {} : shown;
     go(href({ ...kept, channel: channel.value }));
   });
+  // The search page's filters belong to this form too, so all that is typed goes together.
   search.addEventListener("submit", (event) => {
     event.preventDefault();
-    const filters = place.page === "search" ? place.options : {};
-    const options = { ...filters, q: search.q.value.trim() };
+    const typed = [...new FormData(search)].map(([name, value]) => [name, value.trim()]);
     search.q.blur();
-    go(href({ channel: place.channel, page: "search", options }));
+    go(href({ channel: shown.channel, page: "search", options: Object.fromEntries(typed) }));
   });
   document.querySelector("#help").addEventListener("click", showShortcuts);
   document.querySelector("#token").addEventListener("click", () => askForToken(reload));
@@ -29,8 +29,8 @@ export function setUpMasthead(reload) {
   document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "";
 }
 
-export function showPlace(route, channels) {
-  place = route;
+export function showRoute(route, channels) {
+  shown = route;
   const names = [...new Set([...channels, route.channel])];
   fill(
     channel,

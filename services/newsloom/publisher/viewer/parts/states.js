@@ -1,5 +1,6 @@
 // What a reader sees in place of content.
 import { h } from "../core/dom.js";
+import { savedToken } from "../core/token.js";
 import { askForToken } from "./token-dialog.js";
 
 export function empty(heading, ...advice) {
@@ -12,12 +13,10 @@ export function empty(heading, ...advice) {
 
 export function failure(error, retry) {
   if (error.status === 401) {
-    const enter = h(
-      "button.primary",
-      { onclick: () => askForToken(retry, error.message) },
-      "Enter token",
-    );
-    return empty("This Newsloom needs a token", "Ask whoever runs it for one.", enter);
+    const heading = savedToken() ? "Your token no longer works" : "This Newsloom needs a token";
+    const onclick = () => askForToken(retry, `${heading}.`);
+    const enter = h("button.primary", { onclick }, "Enter token");
+    return empty(heading, "Ask whoever runs it for one.", enter);
   }
   if (error.status === 404) return empty("Not found", error.message, homeLink());
   const heading = error.status === 503 ? "Not ready yet" : "That did not work";

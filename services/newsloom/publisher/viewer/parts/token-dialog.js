@@ -1,5 +1,6 @@
+import { tryToken } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { savedToken, saveToken } from "../core/token.js";
+import { savedToken, saveToken, tokenLasts } from "../core/token.js";
 import { checkbox } from "./controls.js";
 import { openDialog } from "./dialog.js";
 
@@ -16,12 +17,19 @@ export function askForToken(then, reason = "Only needed if this server was given
     body: [
       h("p.note", reason, " Save an empty one to sign out."),
       h("label.field", "Token", field),
-      checkbox("Remember on this device", { name: "lasting" }),
+      checkbox("Remember on this device", { name: "lasting", checked: tokenLasts() }),
     ],
     action: "Save",
-    submit(form) {
-      saveToken(form.get("token").trim(), form.has("lasting"));
+    async submit(form) {
+      const token = form.get("token").trim();
+      if (token) await tryToken(token).catch(explainRefusal);
+      saveToken(token, form.has("lasting"));
       then();
     },
   });
+  field.select();
+}
+
+function explainRefusal(error) {
+  throw error.status === 401 ? new Error("That token was refused, and has not been saved.") : error;
 }

@@ -5,34 +5,108 @@ import { titleSetting } from "../core/format.js";
 import { href, threadHref } from "../core/route.js";
 import { articleActions } from "../editing/actions.js";
 import { byline, headline, labelled } from "../parts/article.js";
-import { loading } from "../parts/states.js";
+import { empty, failure, loading } from "../parts/states.js";
+import { threadHolding } from "./address.js";
 
 const MOST_LISTED = 12;
 
 export function articlePanel(desk) {
-  const element = h("aside.panel", { "aria-label": "Article" });
+  const text = h("div.body");
+  const element = h("aside.panel", { "aria-label": "Article", tabindex: -1 });
+  const skipButton = h(
+    "button.skip",
+    { "data-shortcut": "a", onclick: enter },
+    "Go to the article",
+  );
+  // It outlasts this page, so that Back finds the article scrolled as it was.
+  const reading = (desk.place.reading ??= {});
+  let loaded;
 
   function show(story, key) {
-    const chosen = story.byKey.get(key);
-    const article = chosen ?? story.articles.at(-1);
-    const close = {
-      "aria-label": "Close",
-      "data-shortcut": "Escape",
-      onclick: () => desk.choose(""),
-    };
-    element.classList.toggle("open", Boolean(chosen));
+    const article = key ? story.byKey.get(key) : story.articles.at(-1);
+    if (article?.key !== reading.key) Object.assign(reading, { key: article?.key, at: [0, 0] });
+    const closing = { "aria-label": "Close", "data-shortcut": "Escape", onclick: close };
+    const focused = controls().indexOf(document.activeElement);
+    element.classList.toggle("open", Boolean(key));
     fill(
       element,
-      chosen ? h("button.quiet.close", close, "×") : h("h3", "Latest article"),
-      article && details(desk, story, article),
+      key ? h("button.quiet.close", closing, "×") : h("h3", "Latest article"),
+      article ? details(desk, story, article, text) : key && whereabouts(desk, key),
     );
-    element.scrollTop = 0;
+    controls()[focused]?.focus({ preventScroll: true });
+    if (article) showText(article);
   }
 
-  return { element, show };
+  // A corrected article keeps its text until the new one comes, so that nothing jumps.
+  async function showText({ key, revision, language }) {
+    const earlier = loaded;
+    if (earlier?.key === key) scrollBack();
+    else fill(text, h("p.note.waiting", "Loading the text…"));
+    if (earlier?.key === key && earlier.revision === revision) return;
+    const asked = (loaded = { key, revision });
+    const content = await paragraphs(desk, key).catch((error) => {
+      asked.revision = undefined;
+      return failure(error, () => showText({ key, revision, language }));
+    });
+    if (asked !== loaded) return;
+    fill(text, content).lang = language;
+    scrollBack();
+  }
+
+  function noteScroll() {
+    if (!text.querySelector(".waiting")) reading.at = [element.scrollTop, text.scrollTop];
+  }
+
+  const scrollBack = () => ([element.scrollTop, text.scrollTop] = reading.at);
+  const controls = () => [...element.querySelectorAll("a, button")];
+  const chosenStop = () => document.querySelector(".chosen .stop");
+
+  function enter() {
+    if (!element.checkVisibility()) desk.choose(reading.key, { reveal: true });
+    element.focus({ preventScroll: true });
+  }
+
+  function close() {
+    chosenStop()?.focus({ preventScroll: true });
+    desk.choose("");
+  }
+
+  // In the order of Tab, the panel comes straight after the headline that opened it.
+  function redirectTab(event) {
+    const stop = event.key === "Tab" && chosenStop();
+    if (!stop) return;
+    const { target, shiftKey } = event;
+    const isFirst = target === element || target === controls()[0];
+    if (shiftKey ? isFirst : target === stop) {
+      event.preventDefault();
+      (shiftKey ? stop : element).focus({ preventScroll: true });
+    } else if (!shiftKey && target === controls().at(-1)) {
+      stop.focus({ preventScroll: true }); // The browser then goes on from there.
+    }
+  }
+
+  element.addEventListener("scroll", noteScroll, { capture: true });
+  addEventListener("keydown", redirectTab, { signal: desk.signal });
+  return { element, skipButton, show };
 }
 
-function details(desk, story, article) {
+/** For an article that the address names and the thread no longer holds. */
+function whereabouts(desk, key) {
+  return loading("Looking for the article…", async () => {
+    const thread = await threadHolding(desk, key);
+    if (!thread) return empty("This article is no longer published");
+    if (thread === String(desk.route.id)) {
+      return empty(
+        "This article has just come in",
+        h("button", { onclick: desk.reload }, "Show it"),
+      );
+    }
+    const address = threadHref(desk.route.channel, thread, { article: key });
+    return empty("This article has moved", h("a", { href: address }, "Open it in its new thread"));
+  });
+}
+
+function details(desk, story, article, text) {
   const { channel } = desk.route;
   const named = (...keys) => keys.map((key) => story.byKey.get(key)).filter(Boolean);
   const path = (ends) => threadHref(channel, story.thread.id, { view: "full", ...ends });
@@ -42,7 +116,7 @@ function details(desk, story, article) {
     h("h2.headline", titleSetting(headline(article)), headline(article)),
     byline(article),
     labelled("New", article.differentia, article.topicWords),
-    loading("Loading the text…", () => body(channel, article, desk.signal)),
+    text,
     related(desk, "Superseded by", named(article.superseded_by)),
     related(desk, "Copy of", named(article.copy_of)),
     related(desk, "Came from", named(...article.parents.map(({ key }) => key)), genus),
@@ -59,16 +133,12 @@ function details(desk, story, article) {
   ];
 }
 
-async function body(channel, article, signal) {
-  const text = (await getArticle(channel, article.key, signal)).body;
+async function paragraphs({ route, signal }, key) {
+  const text = (await getArticle(route.channel, key, signal)).body;
   // Wires wrap their lines by hand, and mark a new paragraph by an indent or a blank line.
   const wrapped = text.split("\n").every((line) => line.length <= 80);
-  const paragraphs = text.split(wrapped ? /\n\s+/ : /\n+/).filter((part) => part.trim());
-  return h(
-    "div.body",
-    { lang: article.language },
-    paragraphs.map((part) => h("p", { dir: "auto" }, part)),
-  );
+  const parts = text.split(wrapped ? /\n\s+/ : /\n+/).filter((part) => part.trim());
+  return parts.map((part) => h("p", { dir: "auto" }, part));
 }
 
 function related(desk, heading, articles, genus = () => []) {
