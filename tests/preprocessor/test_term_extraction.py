@@ -1,8 +1,8 @@
 import pytest
 from textblob.en import lexicon
 
+from newsloom.domain.bundled import english_tags
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, NAME, NEGATION, NUMBER
-from newsloom.preprocessor import english
 
 
 def test_words_of_grammar_are_dropped_and_news_words_kept(read):
@@ -106,4 +106,4 @@ def test_counts_saturate(read):
 
 
 def test_the_lexicon_is_the_one_that_textblob_itself_reads():
-    assert english.lexicon() == dict(lexicon.items())
+    assert english_tags() == dict(lexicon.items())

@@ -1,8 +1,4 @@
-"""English word lists: words that need special handling, and the dictionary."""
-
-from functools import cache
-
-from newsloom.domain.bundled import bundled_file
+"""English words that need special handling."""
 
 # Words of grammar alone. Longer lists in common use drop "fire", "bill" and "state".
 STOP_WORDS = frozenset(
@@ -62,14 +58,3 @@ VARIANTS = {
     """.split()
     for variant in group.split("/")
 }
-
-
-@cache
-def lexicon() -> dict[str, str]:
-    """Each spelling's commonest part of speech, from Brill's lexicon in TextBlob's wheel.
-
-    TextBlob's own reader imports NLTK, and takes 0.6 s against 0.03 s for this.
-    """
-    text = bundled_file("textblob", "en/en-lexicon.txt").read_text(encoding="utf-8")
-    fields = text.rpartition(";;;")[2].split()  # after the opening comment
-    return dict(zip(fields[::2], fields[1::2], strict=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from newsloom.domain.bundled import english_tags
 from newsloom.preprocessor import english, languages
 from newsloom.preprocessor.countries import COUNTRIES, PHRASES
 from newsloom.preprocessor.proper_names import english_forms, foreign_forms
@@ -107,5 +108,5 @@ def _mark(listed: Listed, words: Iterable[str], mark: int) -> None:
 
 
 def _rarity() -> Callable[[str], int]:
-    common = english.lexicon()
+    common = english_tags()
     return lambda word: 0 if word in common or word.removesuffix("s") in common else UNCOMMON

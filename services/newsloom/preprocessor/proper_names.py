@@ -7,8 +7,8 @@ their case. For the rest, the way that the article writes them decides.
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.domain.bundled import english_tags
 from newsloom.domain.jit import compiled_in_place, compiled_inner
-from newsloom.preprocessor import english
 from newsloom.preprocessor.countries import COUNTRIES
 from newsloom.preprocessor.tokens import (
     ACRONYM,
@@ -39,7 +39,7 @@ def english_forms(word: str, stem: str) -> Forms:
     """By the parts of speech that the lexicon gives the word, in each of its cases."""
     if stem == word or COUNTRIES.get(word) == word:
         return word, word, 0
-    tags = english.lexicon()
+    tags = english_tags()
     if _is_only_a_name(word):
         return word, word, 0
     singular = word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
@@ -70,7 +70,7 @@ def foreign_forms(word: str, stem: str) -> Forms:
 
 
 def _is_only_a_name(word: str) -> bool:
-    tags = english.lexicon()
+    tags = english_tags()
     tag = tags.get(word.capitalize()) or tags.get(word.upper())
     return tag == "NNP" and word not in tags and not word.endswith(_PLURAL_ENDINGS)
 

@@ -128,7 +128,7 @@ def test_the_panel_is_one_key_from_the_chosen_article(page, newsroom):
 def test_a_phones_sheet_leaves_the_chosen_article_in_view(page, newsroom):
     def is_clear():
         box, sheet = (page.locator(part).bounding_box() for part in (".box.chosen", ".panel"))
-        return 0 <= box["y"] and box["y"] + box["height"] <= sheet["y"]
+        return box["y"] >= 0 and box["y"] + box["height"] <= sheet["y"]
 
     found = largest(newsroom)
     page.set_viewport_size({"width": 390, "height": 740})
