@@ -1,7 +1,7 @@
 """A typed client for the publisher, over gRPC. Failures are `grpc.RpcError`."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, Self, TypeVar
@@ -58,10 +58,15 @@ class Client:
 
     def threads(
         self,
-        order: Literal["latest", "breaking", "largest"] = "latest",
+        order: Literal["latest", "breaking", "largest", "top"] = "latest",
         limit: int = 50,
         page: str = "",
         everything: bool = False,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        source: str = "",
+        language: str = "",
+        category: str = "",
     ) -> api.ListThreadsResponse:
         """`everything` includes routine and muted threads."""
         request = api.ListThreadsRequest(
@@ -71,6 +76,11 @@ class Client:
             page=page,
             include_routine=everything,
             include_muted=everything,
+            since_ms=_milliseconds(since),
+            until_ms=_milliseconds(until),
+            source=source,
+            language=language,
+            category=category,
         )
         return self._call(self._stub.ListThreads, request)
 
@@ -103,11 +113,27 @@ class Client:
         request = api.LookupRequest(channel=self._channel, article=article)
         return self._call(self._stub.Lookup, request)
 
-    def catch_up(self, thread: int, since: datetime | None = None) -> api.CatchUpResponse:
+    def catch_up(
+        self, thread: int, since: datetime | None = None, after: int | None = None, page: str = ""
+    ) -> api.CatchUpResponse:
+        """`after` is the sequence number at which the thread was last seen."""
         request = api.CatchUpRequest(
-            channel=self._channel, thread=thread, since_ms=_milliseconds(since)
+            channel=self._channel,
+            thread=thread,
+            since_ms=_milliseconds(since),
+            after=after,
+            page=page,
         )
         return self._call(self._stub.CatchUp, request)
+
+    def catch_up_channel(
+        self, after: int, follow: Iterable[int] = (), page: str = ""
+    ) -> api.CatchUpChannelResponse:
+        """The threads in `follow` come first."""
+        request = api.CatchUpChannelRequest(
+            channel=self._channel, after=after, follow=follow, page=page
+        )
+        return self._call(self._stub.CatchUpChannel, request)
 
     def match(self, title: str, body: str = "") -> api.MatchDraftResponse:
         request = api.MatchDraftRequest(channel=self._channel, title=title, body=body)

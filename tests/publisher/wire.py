@@ -12,7 +12,7 @@ from newsloom.client import Client, Mirror
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Article
 from newsloom.contracts.threader_pb2 import EditResponse
-from newsloom.contracts.updates_pb2 import ThreaderInput
+from newsloom.contracts.updates_pb2 import LogEntry, ThreaderInput, ThreadUpdate
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.publisher.api import PublisherApi
 from newsloom.publisher.archive import Archive
@@ -83,6 +83,17 @@ class Wire:
 
     def command(self, **action):
         return self.publisher.send_command(api.SendCommandRequest(**action)).outcome
+
+    def restate(self, **fields):
+        """An update that the threader knows nothing of, so no article can follow it."""
+        update = ThreadUpdate(sequence=self.sequence + 1, **fields)
+        self.archive.apply([LogEntry(channel="main", update=update)])
+
+    def gather(self, keys, thread):
+        """Makes them reports of one thread, whatever the threader made of them."""
+        place = {"thread": thread, "event": thread}
+        times = {key: self.articles[key].published_ms for key in keys}
+        self.restate(placed=[place | {"key": key, "published_ms": times[key]} for key in keys])
 
     def send(self, articles):
         self._process([ThreaderInput(analyzed=a) for a in analyzer().analyze(articles).messages()])

@@ -28,6 +28,45 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class ThreadSummary(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class InPeriod(_message.Message):
+        """A top story's part in the period, counting only what passes the filters."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        REPORTS_FIELD_NUMBER: _builtins.int
+        SOURCES_FIELD_NUMBER: _builtins.int
+        TITLE_KEY_FIELD_NUMBER: _builtins.int
+        LATEST_KEY_FIELD_NUMBER: _builtins.int
+        LATEST_MS_FIELD_NUMBER: _builtins.int
+        SAME_STORY_FIELD_NUMBER: _builtins.int
+        reports: _builtins.int
+        sources: _builtins.int
+        title_key: _builtins.str
+        """The article of the best headline, which is `title` unless an editor gave one."""
+        latest_key: _builtins.str
+        """The latest development, whose headline is `latest_title`."""
+        latest_ms: _builtins.int
+        @_builtins.property
+        def same_story(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """Other threads that tell the same story. They are counted here, and not listed."""
+
+        def __init__(
+            self,
+            *,
+            reports: _builtins.int = ...,
+            sources: _builtins.int = ...,
+            title_key: _builtins.str = ...,
+            latest_key: _builtins.str = ...,
+            latest_ms: _builtins.int = ...,
+            same_story: _abc.Iterable[_builtins.int] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["latest_key", b"latest_key", "latest_ms", b"latest_ms", "reports", b"reports", "same_story", b"same_story", "sources", b"sources", "title_key", b"title_key"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
     RENAMED_FIELD_NUMBER: _builtins.int
@@ -47,6 +86,7 @@ class ThreadSummary(_message.Message):
     ADVISORY_FIELD_NUMBER: _builtins.int
     CHANGED_FIELD_NUMBER: _builtins.int
     LATEST_TITLE_FIELD_NUMBER: _builtins.int
+    PERIOD_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     title: _builtins.str
     renamed: _builtins.bool
@@ -81,6 +121,10 @@ class ThreadSummary(_message.Message):
     def sparkline(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Articles in each of 24 equal spans from `first_ms` to `latest_ms`."""
 
+    @_builtins.property
+    def period(self) -> Global___ThreadSummary.InPeriod:
+        """Only among top stories."""
+
     def __init__(
         self,
         *,
@@ -103,10 +147,11 @@ class ThreadSummary(_message.Message):
         advisory: _builtins.bool = ...,
         changed: _builtins.int = ...,
         latest_title: _builtins.str = ...,
+        period: Global___ThreadSummary.InPeriod | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["period", b"period"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["advisory", b"advisory", "articles", b"articles", "breaking", b"breaking", "breaking_ms", b"breaking_ms", "changed", b"changed", "events", b"events", "first_ms", b"first_ms", "id", b"id", "latest_ms", b"latest_ms", "latest_title", b"latest_title", "muted", b"muted", "names", b"names", "pinned", b"pinned", "renamed", b"renamed", "reports", b"reports", "routine", b"routine", "sources", b"sources", "sparkline", b"sparkline", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["advisory", b"advisory", "articles", b"articles", "breaking", b"breaking", "breaking_ms", b"breaking_ms", "changed", b"changed", "events", b"events", "first_ms", b"first_ms", "id", b"id", "latest_ms", b"latest_ms", "latest_title", b"latest_title", "muted", b"muted", "names", b"names", "period", b"period", "pinned", b"pinned", "renamed", b"renamed", "reports", b"reports", "routine", b"routine", "sources", b"sources", "sparkline", b"sparkline", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -430,6 +475,8 @@ class ListThreadsRequest(_message.Message):
         ORDER_LATEST: ListThreadsRequest._Order.ValueType  # 1
         ORDER_BREAKING: ListThreadsRequest._Order.ValueType  # 2
         ORDER_LARGEST: ListThreadsRequest._Order.ValueType  # 3
+        ORDER_TOP: ListThreadsRequest._Order.ValueType  # 4
+        """The stories that matter in a period: by default, the last 24 hours of the stream."""
 
     class Order(_Order, metaclass=_OrderEnumTypeWrapper): ...
     ORDER_UNSPECIFIED: ListThreadsRequest.Order.ValueType  # 0
@@ -437,6 +484,8 @@ class ListThreadsRequest(_message.Message):
     ORDER_LATEST: ListThreadsRequest.Order.ValueType  # 1
     ORDER_BREAKING: ListThreadsRequest.Order.ValueType  # 2
     ORDER_LARGEST: ListThreadsRequest.Order.ValueType  # 3
+    ORDER_TOP: ListThreadsRequest.Order.ValueType  # 4
+    """The stories that matter in a period: by default, the last 24 hours of the stream."""
 
     CHANNEL_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
@@ -445,6 +494,11 @@ class ListThreadsRequest(_message.Message):
     INCLUDE_ROUTINE_FIELD_NUMBER: _builtins.int
     INCLUDE_MUTED_FIELD_NUMBER: _builtins.int
     MIN_REPORTS_FIELD_NUMBER: _builtins.int
+    SINCE_MS_FIELD_NUMBER: _builtins.int
+    UNTIL_MS_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    CATEGORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     order: Global___ListThreadsRequest.Order.ValueType
     limit: _builtins.int
@@ -454,6 +508,13 @@ class ListThreadsRequest(_message.Message):
     include_routine: _builtins.bool
     include_muted: _builtins.bool
     min_reports: _builtins.int
+    since_ms: _builtins.int
+    """A thread is listed if one of its articles passes all of these. `until_ms` is exclusive."""
+    until_ms: _builtins.int
+    source: _builtins.str
+    language: _builtins.str
+    """"en" takes in "en-GB"."""
+    category: _builtins.str
     def __init__(
         self,
         *,
@@ -464,12 +525,24 @@ class ListThreadsRequest(_message.Message):
         include_routine: _builtins.bool = ...,
         include_muted: _builtins.bool = ...,
         min_reports: _builtins.int = ...,
+        since_ms: _builtins.int | None = ...,
+        until_ms: _builtins.int | None = ...,
+        source: _builtins.str = ...,
+        language: _builtins.str = ...,
+        category: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms", "_until_ms", b"_until_ms", "since_ms", b"since_ms", "until_ms", b"until_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "include_muted", b"include_muted", "include_routine", b"include_routine", "limit", b"limit", "min_reports", b"min_reports", "order", b"order", "page", b"page"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms", "_until_ms", b"_until_ms", "category", b"category", "channel", b"channel", "include_muted", b"include_muted", "include_routine", b"include_routine", "language", b"language", "limit", b"limit", "min_reports", b"min_reports", "order", b"order", "page", b"page", "since_ms", b"since_ms", "source", b"source", "until_ms", b"until_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__since_ms: _TypeAlias = _typing.Literal["since_ms"]  # noqa: Y015
+    _WhichOneofArgType__since_ms: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms"]  # noqa: Y015
+    _WhichOneofReturnType__until_ms: _TypeAlias = _typing.Literal["until_ms"]  # noqa: Y015
+    _WhichOneofArgType__until_ms: _TypeAlias = _typing.Literal["_until_ms", b"_until_ms"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__since_ms) -> _WhichOneofReturnType__since_ms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__until_ms) -> _WhichOneofReturnType__until_ms | None: ...
 
 Global___ListThreadsRequest: _TypeAlias = ListThreadsRequest  # noqa: Y015
 
@@ -482,6 +555,7 @@ class ListThreadsResponse(_message.Message):
     CLOCK_MS_FIELD_NUMBER: _builtins.int
     THREADS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_FIELD_NUMBER: _builtins.int
+    BREAKING_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     """The last update that this snapshot takes in."""
@@ -490,6 +564,10 @@ class ListThreadsResponse(_message.Message):
     """Empty on the last page."""
     @_builtins.property
     def threads(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadSummary]: ...
+    @_builtins.property
+    def breaking(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadSummary]:
+        """With the first page of top stories: those that are breaking now, whatever their rank."""
+
     def __init__(
         self,
         *,
@@ -498,10 +576,11 @@ class ListThreadsResponse(_message.Message):
         clock_ms: _builtins.int = ...,
         threads: _abc.Iterable[Global___ThreadSummary] | None = ...,
         next_page: _builtins.str = ...,
+        breaking: _abc.Iterable[Global___ThreadSummary] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "next_page", b"next_page", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["breaking", b"breaking", "channel", b"channel", "clock_ms", b"clock_ms", "next_page", b"next_page", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -803,12 +882,18 @@ class CatchUpRequest(_message.Message):
     THREAD_FIELD_NUMBER: _builtins.int
     SINCE_MS_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     thread: _builtins.int
     since_ms: _builtins.int
-    """What was published or revised after this time."""
+    """In place of `after`: the reports published or revised after this time."""
     limit: _builtins.int
     """Sentences: 20 by default, 200 at most."""
+    after: _builtins.int
+    """The sequence number at which the reader last saw the thread."""
+    page: _builtins.str
+    """`next_page` of the page before."""
     def __init__(
         self,
         *,
@@ -816,13 +901,20 @@ class CatchUpRequest(_message.Message):
         thread: _builtins.int = ...,
         since_ms: _builtins.int | None = ...,
         limit: _builtins.int = ...,
+        after: _builtins.int | None = ...,
+        page: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms", "since_ms", b"since_ms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_since_ms", b"_since_ms", "after", b"after", "since_ms", b"since_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms", "channel", b"channel", "limit", b"limit", "since_ms", b"since_ms", "thread", b"thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_since_ms", b"_since_ms", "after", b"after", "channel", b"channel", "limit", b"limit", "page", b"page", "since_ms", b"since_ms", "thread", b"thread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
+    _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015
     _WhichOneofReturnType__since_ms: _TypeAlias = _typing.Literal["since_ms"]  # noqa: Y015
     _WhichOneofArgType__since_ms: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__after) -> _WhichOneofReturnType__after | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__since_ms) -> _WhichOneofReturnType__since_ms | None: ...
 
 Global___CatchUpRequest: _TypeAlias = CatchUpRequest  # noqa: Y015
@@ -830,6 +922,27 @@ Global___CatchUpRequest: _TypeAlias = CatchUpRequest  # noqa: Y015
 @_typing.final
 class CatchUpResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
+
+    class _Kind:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[CatchUpResponse._Kind.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        KIND_UNSPECIFIED: CatchUpResponse._Kind.ValueType  # 0
+        KIND_NEW: CatchUpResponse._Kind.ValueType  # 1
+        KIND_CORRECTED: CatchUpResponse._Kind.ValueType  # 2
+        """A later version, or a wire's correction under a new id."""
+        KIND_JOINED: CatchUpResponse._Kind.ValueType  # 3
+        """An older report that was in another thread, until a merge or a move."""
+
+    class Kind(_Kind, metaclass=_KindEnumTypeWrapper): ...
+    KIND_UNSPECIFIED: CatchUpResponse.Kind.ValueType  # 0
+    KIND_NEW: CatchUpResponse.Kind.ValueType  # 1
+    KIND_CORRECTED: CatchUpResponse.Kind.ValueType  # 2
+    """A later version, or a wire's correction under a new id."""
+    KIND_JOINED: CatchUpResponse.Kind.ValueType  # 3
+    """An older report that was in another thread, until a merge or a move."""
 
     @_typing.final
     class Sentence(_message.Message):
@@ -841,12 +954,17 @@ class CatchUpResponse(_message.Message):
         PRECISION_FIELD_NUMBER: _builtins.int
         SOURCE_FIELD_NUMBER: _builtins.int
         URL_FIELD_NUMBER: _builtins.int
+        TITLE_FIELD_NUMBER: _builtins.int
+        KIND_FIELD_NUMBER: _builtins.int
         text: _builtins.str
         key: _builtins.str
         published_ms: _builtins.int
         precision: _articles_pb2.Precision.ValueType
         source: _builtins.str
         url: _builtins.str
+        title: _builtins.str
+        """The article's headline."""
+        kind: Global___CatchUpResponse.Kind.ValueType
         def __init__(
             self,
             *,
@@ -856,10 +974,36 @@ class CatchUpResponse(_message.Message):
             precision: _articles_pb2.Precision.ValueType = ...,
             source: _builtins.str = ...,
             url: _builtins.str = ...,
+            title: _builtins.str = ...,
+            kind: Global___CatchUpResponse.Kind.ValueType = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "precision", b"precision", "published_ms", b"published_ms", "source", b"source", "text", b"text", "url", b"url"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "kind", b"kind", "precision", b"precision", "published_ms", b"published_ms", "source", b"source", "text", b"text", "title", b"title", "url", b"url"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Move(_message.Message):
+        """Articles that the reader saw here, and that are now in another thread."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TO_FIELD_NUMBER: _builtins.int
+        KEYS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def to(self) -> Global___ThreadSummary: ...
+        @_builtins.property
+        def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        def __init__(
+            self,
+            *,
+            to: Global___ThreadSummary | None = ...,
+            keys: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["to", b"to"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys", "to", b"to"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -868,15 +1012,41 @@ class CatchUpResponse(_message.Message):
     THREAD_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_FIELD_NUMBER: _builtins.int
+    WITHDRAWN_FIELD_NUMBER: _builtins.int
+    MOVED_FIELD_NUMBER: _builtins.int
+    ARRIVED_FIELD_NUMBER: _builtins.int
+    RESET_FIELD_NUMBER: _builtins.int
+    FOLLOWED_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
+    """Keep the first page's, and send it as `after` next time."""
     partial: _builtins.bool
-    """The limit left older news out."""
+    """The limit left older news out, which `next_page` leads to."""
+    next_page: _builtins.str
+    arrived: _builtins.int
+    """Articles that came in, including those that say nothing new."""
+    reset: _builtins.bool
+    """`after` is older than retention keeps, or ahead of the channel. This is what can be told."""
     @_builtins.property
-    def thread(self) -> Global___ThreadSummary: ...
+    def thread(self) -> Global___ThreadSummary:
+        """Only the id, if no article is left."""
+
     @_builtins.property
     def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___CatchUpResponse.Sentence]:
         """Newest first."""
+
+    @_builtins.property
+    def withdrawn(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The rest come only with `after`, on the first page.
+        The keys of killed and withheld articles.
+        """
+
+    @_builtins.property
+    def moved(self) -> _containers.RepeatedCompositeFieldContainer[Global___CatchUpResponse.Move]: ...
+    @_builtins.property
+    def followed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Across a channel: the ids in `follow` that lead to this thread."""
 
     def __init__(
         self,
@@ -886,14 +1056,100 @@ class CatchUpResponse(_message.Message):
         thread: Global___ThreadSummary | None = ...,
         sentences: _abc.Iterable[Global___CatchUpResponse.Sentence] | None = ...,
         partial: _builtins.bool = ...,
+        next_page: _builtins.str = ...,
+        withdrawn: _abc.Iterable[_builtins.str] | None = ...,
+        moved: _abc.Iterable[Global___CatchUpResponse.Move] | None = ...,
+        arrived: _builtins.int = ...,
+        reset: _builtins.bool = ...,
+        followed: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["thread", b"thread"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "partial", b"partial", "sentences", b"sentences", "sequence", b"sequence", "thread", b"thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrived", b"arrived", "channel", b"channel", "followed", b"followed", "moved", b"moved", "next_page", b"next_page", "partial", b"partial", "reset", b"reset", "sentences", b"sentences", "sequence", b"sequence", "thread", b"thread", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CatchUpResponse: _TypeAlias = CatchUpResponse  # noqa: Y015
+
+@_typing.final
+class CatchUpChannelRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    FOLLOW_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    PER_THREAD_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    after: _builtins.int
+    """The sequence number at which the reader last caught up. It is required."""
+    limit: _builtins.int
+    """Threads: 20 by default, 200 at most."""
+    per_thread: _builtins.int
+    """Sentences for each thread: 3 by default, 200 at most."""
+    page: _builtins.str
+    @_builtins.property
+    def follow(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The threads to put first: 200 at most. A merged id stands for the survivor."""
+
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        after: _builtins.int | None = ...,
+        follow: _abc.Iterable[_builtins.int] | None = ...,
+        limit: _builtins.int = ...,
+        per_thread: _builtins.int = ...,
+        page: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "channel", b"channel", "follow", b"follow", "limit", b"limit", "page", b"page", "per_thread", b"per_thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
+    _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__after) -> _WhichOneofReturnType__after | None: ...
+
+Global___CatchUpChannelRequest: _TypeAlias = CatchUpChannelRequest  # noqa: Y015
+
+@_typing.final
+class CatchUpChannelResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    CLOCK_MS_FIELD_NUMBER: _builtins.int
+    THREADS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_FIELD_NUMBER: _builtins.int
+    RESET_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    sequence: _builtins.int
+    """Keep the first page's, and send it as `after` next time."""
+    clock_ms: _builtins.int
+    next_page: _builtins.str
+    reset: _builtins.bool
+    @_builtins.property
+    def threads(self) -> _containers.RepeatedCompositeFieldContainer[Global___CatchUpResponse]:
+        """The first page of each thread's own answer."""
+
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+        clock_ms: _builtins.int = ...,
+        threads: _abc.Iterable[Global___CatchUpResponse] | None = ...,
+        next_page: _builtins.str = ...,
+        reset: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "next_page", b"next_page", "reset", b"reset", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CatchUpChannelResponse: _TypeAlias = CatchUpChannelResponse  # noqa: Y015
 
 @_typing.final
 class ExportTimelineRequest(_message.Message):

@@ -64,6 +64,11 @@ class PublisherServiceStub:
                 request_serializer=newsloom_dot_v1_dot_publisher__pb2.CatchUpRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_publisher__pb2.CatchUpResponse.FromString,
                 _registered_method=True)
+        self.CatchUpChannel = channel.unary_unary(
+                '/newsloom.v1.PublisherService/CatchUpChannel',
+                request_serializer=newsloom_dot_v1_dot_publisher__pb2.CatchUpChannelRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_publisher__pb2.CatchUpChannelResponse.FromString,
+                _registered_method=True)
         self.ExportTimeline = channel.unary_unary(
                 '/newsloom.v1.PublisherService/ExportTimeline',
                 request_serializer=newsloom_dot_v1_dot_publisher__pb2.ExportTimelineRequest.SerializeToString,
@@ -138,6 +143,13 @@ class PublisherServiceServicer:
 
     def CatchUp(self, request, context):
         """What is new in a thread, in its articles' own sentences.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CatchUpChannel(self, request, context):
+        """The same for every thread that has news, the followed ones first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -223,6 +235,11 @@ def add_PublisherServiceServicer_to_server(servicer, server):
                     servicer.CatchUp,
                     request_deserializer=newsloom_dot_v1_dot_publisher__pb2.CatchUpRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_publisher__pb2.CatchUpResponse.SerializeToString,
+            ),
+            'CatchUpChannel': grpc.unary_unary_rpc_method_handler(
+                    servicer.CatchUpChannel,
+                    request_deserializer=newsloom_dot_v1_dot_publisher__pb2.CatchUpChannelRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_publisher__pb2.CatchUpChannelResponse.SerializeToString,
             ),
             'ExportTimeline': grpc.unary_unary_rpc_method_handler(
                     servicer.ExportTimeline,
@@ -422,6 +439,33 @@ class PublisherService:
             '/newsloom.v1.PublisherService/CatchUp',
             newsloom_dot_v1_dot_publisher__pb2.CatchUpRequest.SerializeToString,
             newsloom_dot_v1_dot_publisher__pb2.CatchUpResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CatchUpChannel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.PublisherService/CatchUpChannel',
+            newsloom_dot_v1_dot_publisher__pb2.CatchUpChannelRequest.SerializeToString,
+            newsloom_dot_v1_dot_publisher__pb2.CatchUpChannelResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -42,6 +42,8 @@ class PublisherServiceStub:
     """Where an article came from, and what came next."""
     CatchUp: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.CatchUpRequest, _publisher_pb2.CatchUpResponse]
     """What is new in a thread, in its articles' own sentences."""
+    CatchUpChannel: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.CatchUpChannelRequest, _publisher_pb2.CatchUpChannelResponse]
+    """The same for every thread that has news, the followed ones first."""
     ExportTimeline: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.ExportTimelineRequest, _publisher_pb2.ExportTimelineResponse]
     """A thread or a search as a cited timeline."""
     MatchDraft: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.MatchDraftRequest, _publisher_pb2.MatchDraftResponse]
@@ -68,6 +70,8 @@ class PublisherServiceAsyncStub(PublisherServiceStub):
     """Where an article came from, and what came next."""
     CatchUp: _aio.UnaryUnaryMultiCallable[_publisher_pb2.CatchUpRequest, _publisher_pb2.CatchUpResponse]  # type: ignore[assignment]
     """What is new in a thread, in its articles' own sentences."""
+    CatchUpChannel: _aio.UnaryUnaryMultiCallable[_publisher_pb2.CatchUpChannelRequest, _publisher_pb2.CatchUpChannelResponse]  # type: ignore[assignment]
+    """The same for every thread that has news, the followed ones first."""
     ExportTimeline: _aio.UnaryUnaryMultiCallable[_publisher_pb2.ExportTimelineRequest, _publisher_pb2.ExportTimelineResponse]  # type: ignore[assignment]
     """A thread or a search as a cited timeline."""
     MatchDraft: _aio.UnaryUnaryMultiCallable[_publisher_pb2.MatchDraftRequest, _publisher_pb2.MatchDraftResponse]  # type: ignore[assignment]
@@ -127,6 +131,14 @@ class PublisherServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_publisher_pb2.CatchUpResponse, _abc.Awaitable[_publisher_pb2.CatchUpResponse]]:
         """What is new in a thread, in its articles' own sentences."""
+
+    @_abc_1.abstractmethod
+    def CatchUpChannel(
+        self,
+        request: _publisher_pb2.CatchUpChannelRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_publisher_pb2.CatchUpChannelResponse, _abc.Awaitable[_publisher_pb2.CatchUpChannelResponse]]:
+        """The same for every thread that has news, the followed ones first."""
 
     @_abc_1.abstractmethod
     def ExportTimeline(

@@ -63,8 +63,14 @@ class PublisherApi:
             return lookup.lookup(snapshot, request)
 
     def catch_up(self, request: api.CatchUpRequest) -> api.CatchUpResponse:
+        self._reach(request.channel, request.after)
         with self.read(request.channel) as snapshot:
-            return catch_up.catch_up(snapshot, request)
+            return catch_up.in_thread(snapshot, request)
+
+    def catch_up_channel(self, request: api.CatchUpChannelRequest) -> api.CatchUpChannelResponse:
+        self._reach(request.channel, request.after)
+        with self.read(request.channel) as snapshot:
+            return catch_up.in_channel(snapshot, request)
 
     def export_timeline(self, request: api.ExportTimelineRequest) -> api.ExportTimelineResponse:
         with self.read(request.channel or request.search.channel) as snapshot:

@@ -37,6 +37,7 @@ class PublisherRpc:
         self.Search = _unary(publisher.search)
         self.Lookup = _unary(publisher.lookup)
         self.CatchUp = _unary(publisher.catch_up)
+        self.CatchUpChannel = _unary(publisher.catch_up_channel)
         self.ExportTimeline = _unary(publisher.export_timeline)
         self.MatchDraft = _unary(publisher.match_draft)
         self.ListUpdates = _unary(publisher.list_updates)

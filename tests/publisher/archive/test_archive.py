@@ -195,8 +195,8 @@ def test_a_newer_format_is_refused(news):
     news.archive.close()
     (path,) = (news.folder / "archive").glob("*.sqlite")
     with closing(apsw.Connection(str(path))) as db:
-        db.pragma("user_version", 2)
-    with pytest.raises(UserError, match="has format 2"):
+        db.pragma("user_version", 3)
+    with pytest.raises(UserError, match="has format 3"):
         Archive(path.parent)
 
 

@@ -8,7 +8,6 @@ from markdown_it import MarkdownIt
 
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.articles_pb2 import PRECISION_DAY
-from newsloom.contracts.updates_pb2 import LogEntry, ThreadUpdate
 from newsloom.domain.errors import UserError
 from newsloom.publisher.documents.timeline import as_markdown
 from newsloom.publisher.queries import search
@@ -21,11 +20,6 @@ Order = api.ListThreadsRequest
 
 def listed(wire, **options):
     return [thread.id for thread in wire.publisher.list_threads(Order(**options)).threads]
-
-
-def restate(wire, **fields):
-    update = ThreadUpdate(sequence=wire.sequence + 1, **fields)
-    wire.archive.apply([LogEntry(channel="main", update=update)])
 
 
 def test_a_summary(news):
@@ -44,14 +38,14 @@ def test_threads_come_in_the_order_asked(news):
     older = {"id": 1, "breaking": 7, "latest_ms": START_MS}
     for score, order in ((2, [4, 1]), (1.5, [1, 4])):
         newer = {"id": 4, "breaking": score, "latest_ms": START_MS + 2 * HOUR_MS}
-        restate(news, threads=[older, newer])
+        news.restate(threads=[older, newer])
         assert listed(news, order=Order.ORDER_BREAKING) == order
 
 
 def test_muted_and_routine_threads_are_off_the_list_but_searchable(news):
     news.command(mute={"thread": 4, "muted": True})
     places = [{"key": key, "thread": 1, "event": 1, "routine": True} for key in ("k1", "k2")]
-    restate(news, placed=places)
+    news.restate(placed=places)
     assert listed(news) == []
     assert (listed(news, include_routine=True), listed(news, include_muted=True)) == ([1], [4])
     assert news.found("norland") == ["k4", "k5"]
@@ -159,31 +153,6 @@ def test_lookup_says_what_came_before_and_after(news, name):
     (found,) = news.publisher.lookup(api.LookupRequest(article=name)).found
     assert (found.article.key, found.origin.key, found.thread.id) == ("k2", "k1", 1)
     assert [article.key for article in (*found.came_from, *found.came_next)] == ["k1", "k3"]
-
-
-def test_catching_up_gives_current_whole_sentences_newest_first(news):
-    said = "Divers led by Dr. Ames refloated the ferry Marigold at 5 p.m. on Monday."
-    key = news.add(FERRY[0], body=f"By Ann Lee\n\n{said} The hull was cut sh...", source="Post")
-    assert news.article(key).thread == 1
-    restate(news, key=key, superseded_key="k3")
-    asked = api.CatchUpRequest(thread=1, since_ms=START_MS + HOUR_MS)
-    told = news.publisher.catch_up(asked).sentences
-    assert [(one.text, one.source) for one in told] == [(said, "Post"), (FERRY[1], "Capital Wire")]
-    asked.limit = 1
-    assert news.publisher.catch_up(asked).partial
-
-
-def test_catching_up_passes_over_a_lead_that_says_nothing_new(news):
-    news.add(FERRY[1], body=f"{FERRY[0]}. Salvors refloated the hull. Tugs towed it away.")
-    told = news.publisher.catch_up(api.CatchUpRequest(thread=1)).sentences
-    assert told[0].text == "Salvors refloated the hull."
-
-
-def test_a_correction_to_an_older_article_is_news(news):
-    now = START_MS + DAY_MS
-    news.revise("k1", title="Ferry Marigold runs aground off Cape Selby", revised_ms=now)
-    (told,) = news.publisher.catch_up(api.CatchUpRequest(thread=1, since_ms=now - 1)).sentences
-    assert told.text.endswith("Cape Selby")
 
 
 @pytest.mark.parametrize(

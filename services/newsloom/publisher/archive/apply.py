@@ -152,6 +152,7 @@ def _apply_text(
     elif row and row.id != update.sequence and update.kind in (ADDED, REVISED):
         # Its record may have been compacted away, and the update must still touch the same.
         _touch_with_children(work, graph, row)
+        graph.note_revision(row)
 
 
 def _touch_with_children(work: UnitOfWork, graph: GraphEditor, row: ArticleRow) -> None:

@@ -10,7 +10,7 @@ import orjson
 
 from newsloom.runtime.sqlite import connect
 
-FORMAT = 1
+FORMAT = 2
 BUSY_MS = 5_000
 MAX_VARIABLES = 32_766
 
@@ -22,9 +22,6 @@ CREATE TABLE articles (
     id INTEGER PRIMARY KEY, key UNIQUE, thread, event, copy_of, published, routine, pinned,
     superseded_by, outlet, advisory, revised
 );
--- It holds all that a summary counts, since a thread's rows lie far apart.
-CREATE INDEX articles_by_thread
-    ON articles (thread, published, id, event, outlet, advisory, copy_of);
 CREATE INDEX articles_by_event ON articles (event);
 CREATE INDEX copies ON articles (copy_of) WHERE copy_of != '';
 CREATE TABLE records (id INTEGER PRIMARY KEY, record);
@@ -56,8 +53,17 @@ INSERT INTO search (search, rank) VALUES ('secure-delete', 1), ('automerge', 16)
     ('crisismerge', 32), ('hashsize', 8000000);
 """
 
-# A file of format 1 may lack these. They begin empty, so it needs no converting.
-TITLES = """
+# What a file of format 1 may lack. `migration.py` fills those that cannot begin empty.
+ADDITIONS = """
+-- It holds all that a summary counts, since a thread's rows lie far apart.
+CREATE INDEX IF NOT EXISTS articles_in_thread
+    ON articles (thread, published, id, event, outlet, advisory, copy_of, routine);
+CREATE INDEX IF NOT EXISTS articles_by_time
+    ON articles (published, thread, outlet, copy_of, routine);
+CREATE TABLE IF NOT EXISTS amendments (
+    sequence, key, origin, thread, PRIMARY KEY (sequence, key)
+) WITHOUT ROWID;
+
 CREATE INDEX IF NOT EXISTS titled_threads ON threads (id) WHERE name != '';
 CREATE TABLE IF NOT EXISTS titles_to_erase (thread INTEGER PRIMARY KEY, sequence);
 CREATE TABLE IF NOT EXISTS replaced_phrases (article INTEGER PRIMARY KEY, hashes);
@@ -79,7 +85,7 @@ def open_for_writing(path: Path, channel: str | None) -> apsw.Connection:
     db.execute(WRITING).fetchall()
     if db.pragma("user_version"):
         with db:
-            db.execute(TITLES)
+            db.execute(ADDITIONS)
     return db
 
 

@@ -14,6 +14,7 @@ from newsloom.domain.words import GENUS_LIMIT
 from newsloom.publisher.archive.apply import Step, Words
 from newsloom.publisher.archive.channel_file import ChannelFile
 from newsloom.publisher.archive.database import open_for_writing
+from newsloom.publisher.archive.migration import migrate
 from newsloom.publisher.archive.retention import Retention
 from newsloom.publisher.archive.rows import Head
 from newsloom.publisher.archive.snapshot import Snapshot
@@ -41,6 +42,7 @@ class Archive:
         for path in sorted(folder.glob("channel-*.sqlite")):
             db = open_for_writing(path, None)
             if db.pragma("user_version"):
+                migrate(db)
                 file = ChannelFile(path, db, self._retention)
                 self._files[file.head.channel] = file
             else:

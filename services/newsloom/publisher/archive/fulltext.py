@@ -31,6 +31,10 @@ def columns(article: Article) -> tuple[str, str, str]:
     facets = [facet("category", category.casefold()) for category in article.categories]
     if source := article.source:
         facets.append(facet("source", source.casefold()))
+    if language := article.language.casefold():
+        # So that "en" finds "en-GB" too.
+        tags = dict.fromkeys((language, language.partition("-")[0]))
+        facets += [facet("language", tag) for tag in tags]
     if source_id := article.id:
         facets.append(facet("id", source_id))
     if url := article.url:

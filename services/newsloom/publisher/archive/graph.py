@@ -3,7 +3,7 @@
 from newsloom.contracts.updates_pb2 import Placement
 from newsloom.domain.withdrawal import bridge, successor_of
 from newsloom.publisher.archive.lineage import survivor_of
-from newsloom.publisher.archive.rows import ArticleRow, ThreadRow
+from newsloom.publisher.archive.rows import Amendment, ArticleRow, ThreadRow
 from newsloom.publisher.archive.unit_of_work import UnitOfWork
 
 
@@ -16,6 +16,7 @@ class GraphEditor:
         self.keys: set[str] = set()
         self.threads: dict[int, ThreadRow] = {}
         self._shrunk: set[int] = set()
+        self._origins: dict[str, int] = {}  # of each article that was placed, its thread before
 
     def touch(self, row: ArticleRow) -> None:
         self.keys.add(row.key)
@@ -98,6 +99,10 @@ class GraphEditor:
         for parent_key, child_key, strength in bridge(above, orphans, order, successor):
             self.link(near[parent_key], near[child_key], strength)
         self.remove(row)
+        self._work.add("amendments", Amendment(self._sequence, row.key, row.thread, 0))
+
+    def note_revision(self, row: ArticleRow) -> None:
+        self._work.add("amendments", Amendment(self._sequence, row.key, row.thread, row.thread))
 
     def remove(self, row: ArticleRow) -> None:
         self._leave(row)
@@ -106,6 +111,9 @@ class GraphEditor:
         self.keys.add(row.key)
 
     def finish(self) -> None:
+        for key, origin in self._origins.items():
+            if origin and (row := self._work.article(key)) and row.thread != origin:
+                self._work.add("amendments", Amendment(self._sequence, key, origin, row.thread))
         for thread in self.threads.values():
             if not thread.articles:
                 self._work.delete_thread(thread)
@@ -126,6 +134,7 @@ class GraphEditor:
         return float(self._work.run(sql, child.id, parent.id).get)
 
     def _leave(self, row: ArticleRow) -> None:
+        self._origins.setdefault(row.key, row.thread)
         if row.thread and (thread := self.touch_thread(row.thread)):
             thread.articles -= 1
             thread.reports -= not row.copy_of

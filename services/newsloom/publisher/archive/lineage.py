@@ -1,6 +1,7 @@
 """Where a thread's id leads, through merges and splits."""
 
 import heapq
+import math
 from collections.abc import Callable
 
 import apsw
@@ -8,10 +9,13 @@ import apsw
 Run = Callable[..., apsw.Cursor]
 
 
-def survivor_of(run: Run, thread: int) -> int:
-    sql = "SELECT result FROM lineage WHERE origin = ? AND merged ORDER BY sequence LIMIT 1"
+def survivor_of(run: Run, thread: int, as_of: float = math.inf) -> int:
+    sql = (
+        "SELECT result FROM lineage WHERE origin = ? AND sequence <= ? AND merged"
+        " ORDER BY sequence LIMIT 1"
+    )
     passed = {thread}
-    while (result := run(sql, thread).get) is not None and result not in passed:
+    while (result := run(sql, thread, as_of).get) is not None and result not in passed:
         passed.add(thread := result)
     return thread
 

@@ -54,4 +54,5 @@ def _forget_changes(work: UnitOfWork, horizon: float) -> None:
         for thread in change.threads:
             work.run("DELETE FROM touches WHERE thread = ? AND sequence = ?", thread, sequence)
         work.head.forgotten = sequence
-    work.run("DELETE FROM changes WHERE sequence <= ?", work.head.forgotten)
+    for table in ("changes", "amendments"):
+        work.run(f"DELETE FROM {table} WHERE sequence <= ?", work.head.forgotten)

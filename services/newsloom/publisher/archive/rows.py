@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 import orjson
 
+from newsloom.contracts.updates_pb2 import ThreadState
+
 LOWEST_RANK = -1e18  # finite, so that it can stand in a page token
 
 
@@ -56,6 +58,19 @@ class ThreadRow:
     @property
     def is_routine(self) -> bool:
         return self.routine * 2 > self.articles
+
+    @property
+    def is_pinned(self) -> bool:
+        return ThreadState.FromString(self.state).pinned
+
+
+class Amendment(NamedTuple):
+    """What became of an article after it arrived: a move, a revision or a withdrawal."""
+
+    sequence: int
+    key: str
+    origin: int  # its thread before
+    thread: int  # and after: the same if it was revised, and 0 if it was withdrawn
 
 
 class Change(NamedTuple):

@@ -1,6 +1,6 @@
 """Articles' words within one transaction: their records and their place in the search index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import apsw
 
@@ -11,6 +11,11 @@ from newsloom.publisher.archive.fulltext import columns
 
 MERGE_PAGES = 500
 _SET_ERASING = "INSERT INTO search (search, rank) VALUES ('secure-delete', ?)"
+
+
+def index_words(db: apsw.Connection, records: Iterable[tuple[int, ArticleRecord]]) -> None:
+    words = [(article, *columns(record.article)) for article, record in records]
+    insert(db, "INSERT INTO search (rowid, title, body, facets)", words)
 
 
 def purge_expired(db: apsw.Connection) -> Iterator[bool]:
@@ -68,8 +73,7 @@ class Texts:
         new = sorted(self._new.items())
         records = [(article, record.SerializeToString()) for article, record in new]
         insert(self._db, "INSERT INTO records", records)
-        words = [(article, *columns(record.article)) for article, record in new]
-        insert(self._db, "INSERT INTO search (rowid, title, body, facets)", words)
+        index_words(self._db, new)
         self._new, self._erased, self._expired = {}, set(), set()
 
     def _delete(self, articles: set[int]) -> None:

@@ -9,6 +9,7 @@ from newsloom.contracts.publisher_pb2 import ThreadedArticle
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.thread_xml import web_link
+from newsloom.domain.word_table import vectors_of
 from newsloom.domain.words import News, Words
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.rows import ArticleRow
@@ -33,9 +34,10 @@ def words_of(snapshot: Snapshot, records: Sequence[ArticleRecord]) -> Words:
 
 def warm_up() -> None:
     """Loads the compiled loops, so that the first reader does not wait for them."""
-    words = Words(AnalyzedBatch.of([], []))
+    words = Words(batch := AnalyzedBatch.of([], []))
     words.news([], [])
     words.key_names()
+    vectors_of(batch.terms, batch.bounds)
 
 
 class JoinedArticles:

@@ -1,6 +1,7 @@
 """Lists of channels and of threads."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from newsloom.contracts.publisher_pb2 import (
     ListChannelsResponse,
@@ -10,8 +11,12 @@ from newsloom.contracts.publisher_pb2 import (
 from newsloom.domain.errors import UserError
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.rows import Head, ThreadRow
+from newsloom.publisher.queries.filters import ArticleFilter
 from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summary
+from newsloom.publisher.queries.top.stories import top_stories
+
+FEW_ARTICLES = 50_000
 
 _COLUMNS = {
     ListThreadsRequest.ORDER_UNSPECIFIED: "latest",
@@ -36,15 +41,21 @@ def list_channels(heads: Sequence[Head]) -> ListChannelsResponse:
 
 
 def list_threads(snapshot: Snapshot, request: ListThreadsRequest) -> ListThreadsResponse:
+    if request.order == ListThreadsRequest.ORDER_TOP:
+        return top_stories(snapshot, request)
     if request.order not in _COLUMNS:
-        raise UserError("order is latest, breaking or largest")
+        raise UserError("order is top, latest, breaking or largest")
     column, limit = _COLUMNS[request.order], size("limit", request.limit, 50)
     # The plus keeps the planner on the index that gives the order.
-    conditions, bindings = ["+reports >= ?"], list[float]([request.min_reports])
+    conditions, bindings = ["+reports >= ?"], list[object]([request.min_reports])
     if not request.include_routine:
         conditions.append("routine * 2 <= articles")
     if not request.include_muted:
         conditions.append("NOT muted")
+    if (wanted := ArticleFilter.of(request)) != ArticleFilter():
+        condition, *values = _has_an_article(snapshot, wanted)
+        conditions.append(condition)
+        bindings += values
     if request.page:
         conditions.append(f"({column}, id) < (?, ?)")
         bindings += parse_page(request.page)
@@ -61,3 +72,12 @@ def list_threads(snapshot: Snapshot, request: ListThreadsRequest) -> ListThreads
         threads=[summary(snapshot, row) for row in rows[:limit]],
         next_page=page_token(getattr(last, column), last.id) if last else "",
     )
+
+
+def _has_an_article(snapshot: Snapshot, wanted: ArticleFilter) -> tuple[Any, ...]:
+    """If few articles pass, it is quicker to start from them; otherwise, from the threads."""
+    if wanted.most(snapshot) <= FEW_ARTICLES:
+        source, *bindings = wanted.source(snapshot)
+        return f"id IN (SELECT thread FROM {source})", *bindings
+    condition, *bindings = wanted.condition()
+    return f"EXISTS (SELECT 1 FROM articles WHERE thread = threads.id AND {condition})", *bindings

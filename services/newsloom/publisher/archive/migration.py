@@ -1,0 +1,47 @@
+"""Bringing a channel's file from format 1 to the present one, in one transaction."""
+
+from typing import Any
+
+import apsw
+
+from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadUpdate
+from newsloom.publisher.archive.database import FORMAT, insert
+from newsloom.publisher.archive.rows import Amendment, Change
+from newsloom.publisher.archive.texts import index_words
+
+RECORDS_AT_ONCE = 5_000
+
+
+def migrate(db: apsw.Connection) -> None:
+    if db.pragma("user_version") == FORMAT:
+        return
+    with db:
+        db.execute("DROP INDEX articles_by_thread")
+        _index_languages(db)
+        _list_amendments(db)
+        db.pragma("user_version", FORMAT)
+
+
+def _index_languages(db: apsw.Connection) -> None:
+    """The search index cannot add to an entry, so it is made again."""
+    db.execute("INSERT INTO search (search) VALUES ('delete-all')")
+    sql, last = "SELECT id, record FROM records WHERE id > ? ORDER BY id LIMIT ?", 0
+    rows: list[Any]
+    while rows := db.execute(sql, (last, RECORDS_AT_ONCE)).fetchall():
+        records = [(article, ArticleRecord.FromString(packed)) for article, packed in rows]
+        index_words(db, records)
+        last = records[-1][0]
+
+
+def _list_amendments(db: apsw.Connection) -> None:
+    """Revisions and withdrawals. Format 1 did not keep where a moved article had been."""
+    amendments = []
+    for row in db.execute("SELECT * FROM changes"):
+        change = Change.unpacked(*row)
+        if change.reworded and change.key in change.keys and len(change.threads) == 1:
+            (thread,) = change.threads
+            if change.kind == ThreadUpdate.KIND_ARTICLE_REVISED:
+                amendments.append(Amendment(change.sequence, change.key, thread, thread))
+            elif change.kind == ThreadUpdate.KIND_ARTICLE_WITHDRAWN:
+                amendments.append(Amendment(change.sequence, change.key, thread, 0))
+    insert(db, "REPLACE INTO amendments", amendments)

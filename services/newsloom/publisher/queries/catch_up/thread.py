@@ -1,0 +1,130 @@
+"""What is new in a thread, in its articles' own sentences."""
+
+from collections.abc import Collection, Iterator
+from itertools import islice, starmap
+from operator import attrgetter
+
+from newsloom.contracts.publisher_pb2 import CatchUpRequest, CatchUpResponse, ThreadSummary
+from newsloom.domain.errors import UserError
+from newsloom.domain.thread_xml import web_link
+from newsloom.publisher.archive import Snapshot
+from newsloom.publisher.archive.database import listed
+from newsloom.publisher.archive.lineage import survivor_of
+from newsloom.publisher.archive.rows import Amendment, Head
+from newsloom.publisher.archive.snapshot import AMONG, LARGEST_ID
+from newsloom.publisher.queries.articles import headline
+from newsloom.publisher.queries.catch_up.missed import Missed, Unread, missed_after, missed_since
+from newsloom.publisher.queries.developments import is_development, news_in
+from newsloom.publisher.queries.limits import page_token, parse_page, size
+from newsloom.publisher.queries.summaries import summaries, summary
+
+_CURRENT = "thread = ? AND copy_of = '' AND superseded_by = '' AND max(published, revised) > ?"
+_WITHDRAWN_FROM = "(SELECT DISTINCT origin FROM amendments WHERE sequence > ? AND thread = 0)"
+_AMENDMENTS = """(
+    SELECT * FROM amendments WHERE sequence > ?1 AND key IN (
+        SELECT key FROM amendments
+        WHERE sequence > ?1 AND (thread = ?2 OR origin IN (SELECT value FROM json_each(?3)))
+    ) ORDER BY sequence
+)"""
+
+
+def in_thread(snapshot: Snapshot, request: CatchUpRequest) -> CatchUpResponse:
+    limit = size("limit", request.limit, 20)
+    if not request.HasField("after"):
+        thread = snapshot.thread(request.thread).id
+        since = request.since_ms if request.HasField("since_ms") else -LARGEST_ID
+        missed = missed_since(since, snapshot.articles_where(_CURRENT, thread, since))
+        return _told(snapshot, thread, missed, limit, request.page)
+    if request.HasField("since_ms"):
+        raise UserError("give after or since, not both")
+    asked = min(request.thread, LARGEST_ID)
+    after, reset = servable(snapshot.head, request.after)
+    thread = survivor_of(snapshot.run, asked)
+    response = news_of(snapshot, thread, [asked], after, limit, request.page)
+    if not has_news(response):
+        snapshot.thread(request.thread)  # a thread that is gone answers only to say how it went
+    response.reset = reset
+    return response
+
+
+def servable(head: Head, after: int) -> tuple[int, bool]:
+    """The number to go by, and whether the answer may be inexact."""
+    return (0, True) if after > head.sequence else (after, 0 < after < head.forgotten)
+
+
+def news_of(
+    snapshot: Snapshot, thread: int, asked: Collection[int], after: int, limit: int, page: str = ""
+) -> CatchUpResponse:
+    """`asked` are the ids by which the reader knows the thread."""
+    read = {survivor_of(snapshot.run, each, as_of=after) for each in asked}
+    # A kill still counts when its thread has since been merged into this one.
+    killed_in = snapshot.table("origin", _WITHDRAWN_FROM, after)
+    absorbed = (each for (each,) in killed_in if survivor_of(snapshot.run, each) == thread)
+    origins = listed({thread, *read, *absorbed})
+    found = snapshot.table(", ".join(Amendment._fields), _AMENDMENTS, after, thread, origins)
+    amendments = list(starmap(Amendment, found))
+    rows = snapshot.articles_where(
+        f"id IN (SELECT id FROM articles WHERE thread = ? AND id > ?) OR key {AMONG}",
+        thread,
+        after if thread in read else 0,
+        listed({amendment.key for amendment in amendments}),
+    )
+    missed = missed_after(after, read, thread, rows, amendments)
+    return _told(snapshot, thread, missed, limit, page)
+
+
+def has_news(response: CatchUpResponse) -> bool:
+    return bool(response.sentences or response.withdrawn or response.moved)
+
+
+def _told(
+    snapshot: Snapshot, thread: int, missed: Missed, limit: int, page: str
+) -> CatchUpResponse:
+    response = CatchUpResponse(channel=snapshot.head.channel, sequence=snapshot.head.sequence)
+    row = snapshot.threads([thread]).get(thread)
+    response.thread.CopyFrom(summary(snapshot, row) if row else ThreadSummary(id=thread))
+    unread = sorted(missed.unread, key=attrgetter("position"), reverse=True)
+    if page:
+        last = parse_page(page)
+        unread = [each for each in unread if each.position < last]
+    else:
+        response.arrived = missed.arrived
+        response.withdrawn.extend(missed.withdrawn)
+        for other, to in summaries(snapshot, missed.moved).items():
+            response.moved.add(to=to, keys=missed.moved[other])
+    quoted = list(islice(_quoted(snapshot, unread), limit + 1))
+    response.sentences.extend(sentence for _, sentence in quoted[:limit])
+    if len(quoted) > limit:
+        response.partial, response.next_page = True, page_token(*quoted[limit - 1][0].position)
+    return response
+
+
+def _quoted(
+    snapshot: Snapshot, unread: list[Unread]
+) -> Iterator[tuple[Unread, CatchUpResponse.Sentence]]:
+    said: set[str] = set()
+    for each in unread:
+        row, kind = each.row, each.kind
+        if not (record := snapshot.records([row.id]).get(row.id)):
+            continue
+        article = record.article
+        if kind == CatchUpResponse.KIND_NEW and "CORRECT" in article.prefix and not row.routine:
+            kind = CatchUpResponse.KIND_CORRECTED
+        is_correction = kind == CatchUpResponse.KIND_CORRECTED
+        if not (each.is_told or is_correction or is_development(row, record)):
+            continue
+        text = news_in(record) or headline(article)
+        if not text or (text.casefold() in said and not is_correction):
+            continue
+        said.add(text.casefold())
+        sentence = CatchUpResponse.Sentence(
+            text=text,
+            key=row.key,
+            published_ms=row.published,
+            precision=article.precision,
+            source=article.source,
+            url=web_link(article.url),
+            title=article.title,
+            kind=kind,
+        )
+        yield each, sentence
