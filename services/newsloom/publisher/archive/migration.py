@@ -1,5 +1,7 @@
 """Bringing a channel's file from format 1 to the present one, in one transaction."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import apsw
@@ -25,12 +27,9 @@ def migrate(db: apsw.Connection) -> None:
 def _index_languages(db: apsw.Connection) -> None:
     """The search index cannot add to an entry, so it is made again."""
     db.execute("INSERT INTO search (search) VALUES ('delete-all')")
-    sql, last = "SELECT id, record FROM records WHERE id > ? ORDER BY id LIMIT ?", 0
-    rows: list[Any]
-    while rows := db.execute(sql, (last, RECORDS_AT_ONCE)).fetchall():
-        records = [(article, ArticleRecord.FromString(packed)) for article, packed in rows]
-        index_words(db, records)
-        last = records[-1][0]
+    rows: Iterator[Any] = db.execute("SELECT id, record FROM records ORDER BY id")
+    while some := list(islice(rows, RECORDS_AT_ONCE)):
+        index_words(db, [(article, ArticleRecord.FromString(packed)) for article, packed in some])
 
 
 def _list_amendments(db: apsw.Connection) -> None:
