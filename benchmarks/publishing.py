@@ -21,6 +21,7 @@ import httpx
 
 from benchmarks._publishing_archive import held_back, load
 from benchmarks._publishing_changes import show_changed
+from benchmarks._publishing_edits import show_edits
 from benchmarks._publishing_extremes import show_extremes
 from benchmarks._publishing_pushes import show_pushes
 from benchmarks._publishing_questions import BASE, by_grpc, by_http, questions, timed
@@ -147,6 +148,7 @@ def main() -> None:
             print(f"{wire:18}{cost['articles']:10,}{cost['cpu'] * 1e6:13.0f}{cost['bytes']:12,.0f}")
         print(f"loaded in {time.monotonic() - started:.0f} s", flush=True)
         show_answers(kept, scratch)
+        show_edits(kept, scratch)
         show_extremes(scratch)
         show_pushes(WIRES / "reuters-1987.jsonl.gz", scratch)
 

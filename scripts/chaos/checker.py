@@ -24,6 +24,7 @@ class Audit:
     clashes: int = 0  # numbers that two different updates have
     updates: int = 0
     edits: int = 0
+    undos: int = 0  # those of the edits that took one back
     others: Counter[str] = field(default_factory=Counter)
     last: dict[str, int] = field(default_factory=dict)  # each channel's last number
     shown: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -37,8 +38,8 @@ class Audit:
         return (
             f"{self.accepted:,} articles accepted, {self.once:,} threaded exactly once, "
             f"{self.lost:,} lost, {self.doubled:,} doubled; {self.updates:,} updates "
-            f"in {len(self.last)} channels with {self.edits:,} edits, {self.gaps:,} gaps, "
-            f"{self.clashes:,} numbers with two updates"
+            f"in {len(self.last)} channels with {self.edits:,} edits ({self.undos:,} undos), "
+            f"{self.gaps:,} gaps, {self.clashes:,} numbers with two updates"
         )
 
 
@@ -48,7 +49,7 @@ class _Published:
         latest: dict[bytes, LogEntry] = {}  # what compaction would leave
         self.first_ms: dict[str, int] = {}
         self.updates: list[ThreadUpdate] = []
-        self.titles: dict[tuple[str, int], str] = {}  # by channel and thread
+        self.titles: dict[tuple[str, int], str] = {}  # by channel and number
         for key, value, time_ms in records:
             if value is None:
                 latest.pop(key, None)
@@ -58,7 +59,7 @@ class _Published:
                 latest[key] = entry
                 self.first_ms.setdefault(entry.article.article.key, time_ms)
             elif entry.HasField("name"):
-                self.titles[entry.channel, entry.name.thread] = entry.name.title
+                self.titles[entry.channel, entry.name.number] = entry.name.title
             elif entry.HasField("update"):
                 update, known = entry.update, numbered[entry.channel]
                 if known.get(update.sequence) == update:
@@ -90,10 +91,11 @@ def check(sent: Iterable[dict[str, Any]], records: Iterable[Seen]) -> Audit:
     answers = Counter(update.command_id for update in published.updates if update.command_id)
     audit.edits = len(commands)
     audit.others["edits not answered exactly once"] = sum(answers[id] != 1 for id in commands)
-    merged = {(u.channel, merge.absorbed) for u in published.updates for merge in u.threads_merged}
+    undone = Counter((u.channel, u.edit.undoes) for u in published.updates if u.edit.undoes)
+    audit.undos = undone.total()
+    audit.others["edits undone twice"] = audit.undos - len(undone)
     audit.others["titles that the log should have lost"] = sum(
-        KILLED in title or bool(title and thread in merged)
-        for thread, title in published.titles.items()
+        KILLED in title for title in published.titles.values()
     )
     audit.others = +audit.others
     return audit

@@ -81,6 +81,7 @@ def _published(
     root, api_root = f"/channels/{channel}", f"/v1/channels/{channel}"
     paths = [f"{root}/index.cdf", f"{root}/index.atom"]
     paths += [f"{api_root}/search?q=spokesman&limit=200&per_thread=200"]
+    paths += [f"{api_root}/commands?limit=200"]
     for thread in threads[:DOCUMENTS_OF]:
         paths += [f"{root}/threads/{thread}.{kind}" for kind in ("cdf", "xml", "atom")]
         paths += [f"{api_root}/threads/{thread}{end}" for end in ("", "/catch-up", "/timeline")]

@@ -21,6 +21,7 @@ from scripts.chaos.wire import FEEDS, Item
 Answer = TypeVar("Answer")
 
 EMBARGO_MS = {"": 0, "open": 0, "short": 4_000, "long": 86_400_000}
+UNDO_SHARE = 0.3
 WORTH_RETRYING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
 
 
@@ -107,6 +108,8 @@ class Newsroom:
         )
 
     def _shape(self, rng: random.Random, command: api.SendCommandRequest) -> None:
+        if rng.random() < UNDO_SHARE and self._undo(rng, command):
+            return
         listing = api.ListThreadsRequest(channel=command.channel, min_reports=3, limit=100)
         listed = self._ask(lambda stub: stub.ListThreads(listing, timeout=8))
         if listed is None or len(listed.threads) < 2:
@@ -125,6 +128,15 @@ class Newsroom:
         ]
         command.MergeFrom(api.SendCommandRequest(**rng.choice(actions)))
         self._command(command)
+
+    def _undo(self, rng: random.Random, command: api.SendCommandRequest) -> bool:
+        """Any edit that can be undone, and not only the latest."""
+        asking = api.ListCommandsRequest(channel=command.channel)
+        history = self._ask(lambda stub: stub.ListCommands(asking, timeout=8))
+        undoable = [each.id for each in history.commands if not each.obstacle] if history else []
+        if undoable:
+            command.undo.command = rng.choice(undoable)
+        return bool(undoable) and self._command(command)
 
     def _command(self, command: api.SendCommandRequest) -> bool:
         if self._ask(lambda stub: stub.SendCommand(command, timeout=15)) is None:

@@ -150,6 +150,19 @@ class Client:
         request.MergeFrom(command)
         return self._call(self._stub.SendCommand, request).outcome
 
+    def undo(self, command: str) -> api.CommandOutcome:
+        """Takes back the command with that id."""
+        request = api.SendCommandRequest()
+        request.undo.command = command
+        return self.send(request)
+
+    def history(self, thread: int = 0, limit: int = 50, page: str = "") -> api.ListCommandsResponse:
+        """The edits of the channel or of one thread, the latest first."""
+        request = api.ListCommandsRequest(
+            channel=self._channel, thread=thread, limit=limit, page=page
+        )
+        return self._call(self._stub.ListCommands, request)
+
     def follow(
         self, after: int | None = None, thread: int = 0, words: str = "", bodies: bool = False
     ) -> Iterator[api.Update]:

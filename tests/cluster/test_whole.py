@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
@@ -16,9 +17,11 @@ from newsloom import sample
 from newsloom.app.embedded.channels import Channels
 from newsloom.app.embedded.folder import DataFolder
 from newsloom.app.embedded.stages import Stages
+from newsloom.client import Client
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.gatherer_pb2 import SubmitRequest
 from newsloom.contracts.gatherer_pb2_grpc import GathererServiceStub
+from newsloom.contracts.publisher_pb2 import SendCommandRequest
 from newsloom.contracts.threader_pb2 import EditRequest, MatchRequest
 from newsloom.contracts.threader_pb2_grpc import ThreaderServiceStub
 from newsloom.gatherer.embedded import gathering
@@ -35,6 +38,7 @@ from scripts.chaos.witness import Witness
 from tests.support import wait_until
 
 WINDOW = 300
+UPDATES = "/v1/channels/main/updates?after="
 
 
 def one_feed():
@@ -110,7 +114,8 @@ def test_the_cluster_gives_the_updates_of_the_embedded_run(services, tmp_path, c
 
     either_threader_answers_for_the_channel(services, log)
     every_service_can_be_watched(services, cli)
-    assert [service.stop() for service in services] == [0] * 7
+    edits_outlive_redis_and_a_replica(services, log)
+    assert [service.stop() for service in services] == [0] * 8
     for service in services:
         lines = [json.loads(line) for line in service.log.read_text().splitlines()]
         assert lines[-1]["message"] == "stopped"
@@ -137,6 +142,48 @@ def either_threader_answers_for_the_channel(services, log):
     assert answers[0] == answers[1]
     assert answers[0].thread == last.placed[0].thread
     assert answers[1].sequence == log[-1].update.sequence  # so the first added nothing
+
+
+def edits_outlive_redis_and_a_replica(services, log):
+    """One thread is in the window, and the other left it long ago."""
+    cluster, (publisher,) = services.cluster, services.of("publisher")
+    with Client(publisher.address) as client:
+        wait_until(lambda: client.channels()[0].sequence == log[-1].update.sequence)
+        largest = client.threads("largest", 200).threads
+        old = min((each for each in largest if each.reports > 2), key=lambda each: each.changed).id
+        new = client.lookup("sample-015").found[0].thread.id
+        first = {thread: client.thread(thread).articles for thread in (old, new)}
+        moved, killed = first[new][:2]
+        edits = [
+            applied(client, rename={"thread": new, "title": "Floods"}),
+            applied(client, rename={"thread": new, "title": killed.title}),
+            applied(client, move={"key": moved.key, "to_thread": old}),
+            applied(client, merge={"absorbed": new, "survivor": old}),
+        ]
+        assert client.thread(new).thread.id == old
+    cluster.redis().delete(*cluster.redis().keys(cluster.key("threader", "*")))
+    (rebuilt,) = services.start("publisher")
+    with Client(rebuilt.address) as client:
+        for edit in reversed(edits[1:]):
+            applied(client, undo={"command": edit})
+        assert {thread: client.thread(thread).articles for thread in first} == first
+        assert client.thread(new).thread.title == "Floods"
+        applied(client, kill={"key": killed.key})
+        history = client.history().commands
+    assert killed.title not in str(history)
+    with Client(publisher.address) as client:
+        wait_until(lambda: client.history().commands == history)
+        wait_until(lambda: "erase-title" in str(publisher.get(f"{UPDATES}{history[0].sequence}")))
+        assert killed.key not in [article.key for article in client.thread(new).articles]
+
+
+def applied(client, **action):
+    """Gives the command's id."""
+    request = SendCommandRequest(id=uuid.uuid4().hex, **action)
+    while (outcome := answered(lambda: client.send(request))).state == outcome.STATE_PENDING:
+        pass
+    assert outcome.rejection == ""
+    return outcome.id
 
 
 def every_service_can_be_watched(services, cli):

@@ -1,5 +1,3 @@
-from contextlib import closing
-
 import pytest
 
 from tests.publisher.wire import BANK, FERRY, Wire, serving
@@ -8,8 +6,8 @@ from tests.publisher.wire import BANK, FERRY, Wire, serving
 @pytest.fixture
 def wire(tmp_path):
     wire = Wire(tmp_path)
-    with closing(wire.archive):
-        yield wire
+    yield wire
+    wire.archive.close()
 
 
 @pytest.fixture

@@ -46,23 +46,36 @@ def happen(wire, chance):
         wire.add(title, source=chance.choice("ABC"), published_ms=published, language="en")
         return
     key = chance.choice(sorted(state.articles))
-    one, other = chance.sample(sorted(state.threads), 2)
+    undoable = [command for command in wire.history() if not command.obstacle]
+    if undoable and chance.random() < 0.25:
+        assert wire.undo(chance.choice(undoable)).rejection == ""
+    elif chance.random() < 0.6:
+        edit(wire, chance, state)
+    else:
+        chance.choice(
+            [
+                lambda: wire.revise(chance.choice(sorted(wire.articles)), title=headline(chance)),
+                lambda: wire.revise(key, title=headline(chance)),
+                lambda: wire.kill(key),
+                lambda: wire.kill(key, STATUS_WITHHELD),
+                lambda: wire.command(kill={"key": key}),
+            ]
+        )()
+
+
+def edit(wire, chance, state):
+    """Any that can be undone."""
+    key = chance.choice(sorted(state.articles))
+    one, other = chance.choices(sorted(state.threads), k=2)
     members = [key for key, article in state.articles.items() if article.thread == one]
-    chance.choice(
-        [
-            lambda: wire.revise(chance.choice(sorted(wire.articles)), title=headline(chance)),
-            lambda: wire.revise(key, title=headline(chance)),
-            lambda: wire.kill(key),
-            lambda: wire.kill(key, STATUS_WITHHELD),
-            lambda: wire.command(kill={"key": key}),
-            lambda: wire.command(merge={"absorbed": one, "survivor": other}),
-            lambda: wire.command(split={"thread": one, "keys": members[::2]}),
-            lambda: wire.command(split={"thread": one, "keys": members[-1:]}),
-            lambda: wire.command(move={"key": key, "to_thread": one}),
-            lambda: wire.command(rename={"thread": one, "title": chance.choice(["", "Named"])}),
-            lambda: wire.command(mute={"thread": one, "muted": chance.random() < 0.5}),
-        ]
-    )()
+    actions = [
+        {"merge": {"absorbed": one, "survivor": other}},
+        {"split": {"thread": one, "keys": chance.choice([members[::2], members[-1:]])}},
+        {"move": {"key": key, "to_thread": one}},
+        {"rename": {"thread": one, "title": chance.choice(["", "Named", f"Named {other}"])}},
+        {"mute": {"thread": one, "muted": chance.random() < 0.7}},
+    ]
+    return wire.command(**chance.choices(actions, [3, 2, 3, 2, 1])[0])
 
 
 class Follower:
@@ -118,6 +131,8 @@ def check_structure(state):
             assert state.articles[parent.key].published_ms <= article.published_ms
         if article.copy_of:
             assert state.articles[article.copy_of].thread == article.thread
+    homes = {(article.event, article.thread) for article in state.articles.values()}
+    assert len(homes) == len(dict(homes))
     for thread in state.threads.values():
         members = [article for article in state.articles.values() if article.thread == thread.id]
         assert thread.title
@@ -169,11 +184,16 @@ def test_any_replay_gives_the_archive_that_followed_live(tmp_path, seed, days):
                 archive.apply(log[start : start + size])
             assert snapshot(desk_of(archive)) == live, name
             assert replay(desk_of(archive), after) == replay(wire.publisher, after), name
+            asked = api.ListCommandsRequest()
+            assert desk_of(archive).list_commands(asked) == wire.publisher.list_commands(asked)
+    merged = set()
     for entry in wire.log:
-        for merge in entry.update.threads_merged:
-            with suppress(NotFound):
-                asked = api.GetThreadRequest(thread=merge.absorbed)
-                assert wire.publisher.get_thread(asked).thread.id != merge.absorbed
+        merged -= set(entry.update.threads_revived)
+        merged |= {merge.absorbed for merge in entry.update.threads_merged}
+    for thread in merged:
+        with suppress(NotFound):
+            asked = api.GetThreadRequest(thread=thread)
+            assert wire.publisher.get_thread(asked).thread.id != thread
     wire.archive.close()
 
 

@@ -5,6 +5,7 @@ import threading
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
+from uuid import uuid4
 
 import httpx
 
@@ -25,6 +26,7 @@ from newsloom.runtime.serving.grpc_server import serve_grpc
 from newsloom.runtime.serving.http import serve_http
 from newsloom.threader.channel import Channel
 from newsloom.threader.profile import Profile
+from newsloom.threader.state.channel_state import rebuild
 
 START_MS = 1_741_000_000_000  # 2025-03-03T11:06:40Z
 HOUR_MS = 3_600_000
@@ -56,7 +58,9 @@ class Wire:
         self.publisher = PublisherApi(self.archive, self.peers, lambda: True)
         self.log = []
         self.articles = {}
-        self._channel = Channel("main", profile or Profile.named("paper", window=50), {})
+        self.inputs = []
+        self.profile = profile or Profile.named("paper", window=50)
+        self._channel = Channel("main", self.profile, {})
         self._lock = threading.Lock()
 
     def add(self, *titles, **fields):
@@ -109,8 +113,24 @@ class Wire:
     def _process(self, inputs):
         with self._lock:
             entries = self._channel.process(inputs, [0] * len(inputs)).entries
+            self.inputs += inputs
             self.log += entries
             self.archive.apply(entries)
+
+    def rebuild(self):
+        """The threader's state and the archive are lost, and Kafka has compacted the log."""
+        log = compacted(self.log)
+        self._channel = Channel("main", self.profile, rebuild(log, self.profile))
+        self.archive.close()
+        self.archive = self.publisher.archive = Archive(self.folder / f"archive-{uuid4()}")
+        self.archive.apply(log)
+
+    def undo(self, outcome):
+        return self.command(undo={"command": outcome.id})
+
+    def history(self, **options):
+        request = api.ListCommandsRequest(**{"limit": 200} | options)
+        return self.publisher.list_commands(request).commands
 
     @property
     def sequence(self):
@@ -159,7 +179,7 @@ def compacted(log):
         kind = entry.WhichOneof("entry")
         if kind in ("article", "deleted_key"):
             return entry.article.article.key or entry.deleted_key
-        return kind, entry.name.thread or entry.update.sequence
+        return kind, entry.name.number or entry.update.sequence
 
     last = {key_of(entry): place for place, entry in enumerate(log)}
     return [log[place] for place in sorted(last.values()) if not log[place].deleted_key]

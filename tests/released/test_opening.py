@@ -209,6 +209,12 @@ def old_threads_can_be_edited(api):
     assert api.article(killed["key"]) is None
     assert killed["key"] not in json.dumps(api.get(f"threads/{killed['thread']}"))
 
+    # The release kept nothing to undo its own edits by, but a later undo restores its titles.
+    assert "not in the history" in api.edit(undo={"command": "rename"})["rejection"]
+    flood = api.article("sample-015")["thread"]
+    api.edit(undo={"command": api.edit(rename={"thread": flood, "title": "Floods"})["id"]})
+    assert api.get(f"threads/{flood}")["thread"]["title"] == "The Wexmoor flood"
+
 
 def the_gatherer_knows_of_editors_kills(api):
     """One from before the upgrade, and one from just now."""

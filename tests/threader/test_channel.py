@@ -94,12 +94,15 @@ def test_a_split_is_never_undone_and_a_repeated_command_does_nothing():
     assert harness.thread_of("search") != harness.thread_of("ferry")
 
 
-def test_a_command_on_a_merged_thread_reaches_the_survivor():
+def test_a_command_on_a_merged_thread_reaches_the_survivor_unless_it_names_or_mutes():
     harness = story()
     strike, ferry = harness.thread_of("strike"), harness.thread_of("ferry")
     edit(harness, "merge", merge={"absorbed": strike, "survivor": ferry})
-    (update,) = edit(harness, "mute", mute={"thread": strike, "muted": True})
-    assert [(t.id, t.muted, t.reports) for t in update.threads] == [(ferry, True, 4)]
+    for name, action in {"mute": {"muted": True}, "rename": {"title": "Strike"}}.items():
+        (update,) = edit(harness, name, **{name: action | {"thread": strike}})
+        assert update.rejection == "the thread has been merged into another"
+    (update,) = edit(harness, "split", split={"thread": strike, "keys": ["search"]})
+    assert [(t.id, t.reports) for t in update.threads] == [(ferry, 3), (update.sequence, 1)]
 
 
 def test_an_article_no_longer_held_moves_on_the_archives_word():

@@ -754,6 +754,7 @@ class SearchResponse(_message.Message):
     MATCHES_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_FIELD_NUMBER: _builtins.int
+    TITLED_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     clock_ms: _builtins.int
@@ -764,6 +765,10 @@ class SearchResponse(_message.Message):
     next_page: _builtins.str
     @_builtins.property
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___SearchResponse.Group]: ...
+    @_builtins.property
+    def titled(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadSummary]:
+        """On the first page: threads whose editor's title holds every word of `q`, the latest first."""
+
     def __init__(
         self,
         *,
@@ -774,10 +779,11 @@ class SearchResponse(_message.Message):
         matches: _builtins.int = ...,
         partial: _builtins.bool = ...,
         next_page: _builtins.str = ...,
+        titled: _abc.Iterable[Global___ThreadSummary] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "groups", b"groups", "matches", b"matches", "next_page", b"next_page", "partial", b"partial", "sequence", b"sequence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "groups", b"groups", "matches", b"matches", "next_page", b"next_page", "partial", b"partial", "sequence", b"sequence", "titled", b"titled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1380,6 +1386,7 @@ class Update(_message.Message):
     THREADS_SPLIT_FIELD_NUMBER: _builtins.int
     COMMAND_ID_FIELD_NUMBER: _builtins.int
     REJECTION_FIELD_NUMBER: _builtins.int
+    THREADS_REVIVED_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     kind: _updates_pb2.ThreadUpdate.Kind.ValueType
     clock_ms: _builtins.int
@@ -1405,6 +1412,10 @@ class Update(_message.Message):
     def threads_merged(self) -> _containers.RepeatedCompositeFieldContainer[_updates_pb2.Merge]: ...
     @_builtins.property
     def threads_split(self) -> _containers.RepeatedCompositeFieldContainer[_updates_pb2.Split]: ...
+    @_builtins.property
+    def threads_revived(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Brought back by an undo, under the ids that they had."""
+
     def __init__(
         self,
         *,
@@ -1421,10 +1432,11 @@ class Update(_message.Message):
         threads_split: _abc.Iterable[_updates_pb2.Split] | None = ...,
         command_id: _builtins.str = ...,
         rejection: _builtins.str = ...,
+        threads_revived: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "clock_ms", b"clock_ms", "command_id", b"command_id", "key", b"key", "kind", b"kind", "rejection", b"rejection", "removed_keys", b"removed_keys", "removed_threads", b"removed_threads", "sequence", b"sequence", "threads", b"threads", "threads_merged", b"threads_merged", "threads_split", b"threads_split", "threads_started", b"threads_started"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "clock_ms", b"clock_ms", "command_id", b"command_id", "key", b"key", "kind", b"kind", "rejection", b"rejection", "removed_keys", b"removed_keys", "removed_threads", b"removed_threads", "sequence", b"sequence", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1621,6 +1633,24 @@ Global___CommandOutcome: _TypeAlias = CommandOutcome  # noqa: Y015
 class SendCommandRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class UndoCommand(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        COMMAND_FIELD_NUMBER: _builtins.int
+        command: _builtins.str
+        """The id of the command to take back."""
+        def __init__(
+            self,
+            *,
+            command: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CHANNEL_FIELD_NUMBER: _builtins.int
     ID_FIELD_NUMBER: _builtins.int
     MERGE_FIELD_NUMBER: _builtins.int
@@ -1629,6 +1659,7 @@ class SendCommandRequest(_message.Message):
     KILL_FIELD_NUMBER: _builtins.int
     RENAME_FIELD_NUMBER: _builtins.int
     MUTE_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     id: _builtins.str
     """Sending an id again does nothing more. One is made up if it is empty."""
@@ -1644,6 +1675,8 @@ class SendCommandRequest(_message.Message):
     def rename(self) -> _updates_pb2.ThreadName: ...
     @_builtins.property
     def mute(self) -> _updates_pb2.EditorCommand.MuteThread: ...
+    @_builtins.property
+    def undo(self) -> Global___SendCommandRequest.UndoCommand: ...
     def __init__(
         self,
         *,
@@ -1655,12 +1688,13 @@ class SendCommandRequest(_message.Message):
         kill: _updates_pb2.EditorCommand.KillArticle | None = ...,
         rename: _updates_pb2.ThreadName | None = ...,
         mute: _updates_pb2.EditorCommand.MuteThread | None = ...,
+        undo: Global___SendCommandRequest.UndoCommand | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "kill", b"kill", "merge", b"merge", "move", b"move", "mute", b"mute", "rename", b"rename", "split", b"split"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "kill", b"kill", "merge", b"merge", "move", b"move", "mute", b"mute", "rename", b"rename", "split", b"split", "undo", b"undo"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "channel", b"channel", "id", b"id", "kill", b"kill", "merge", b"merge", "move", b"move", "mute", b"mute", "rename", b"rename", "split", b"split"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "channel", b"channel", "id", b"id", "kill", b"kill", "merge", b"merge", "move", b"move", "mute", b"mute", "rename", b"rename", "split", b"split", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["merge", "split", "move", "kill", "rename", "mute"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["merge", "split", "move", "kill", "rename", "mute", "undo"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 
@@ -1727,3 +1761,149 @@ class GetCommandResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetCommandResponse: _TypeAlias = GetCommandResponse  # noqa: Y015
+
+@_typing.final
+class ListCommandsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    thread: _builtins.int
+    """Only the edits of this thread, which may since have been merged away."""
+    limit: _builtins.int
+    """50 by default, 200 at most."""
+    page: _builtins.str
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        thread: _builtins.int = ...,
+        limit: _builtins.int = ...,
+        page: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "limit", b"limit", "page", b"page", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCommandsRequest: _TypeAlias = ListCommandsRequest  # noqa: Y015
+
+@_typing.final
+class ListCommandsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Command(_message.Message):
+        """From `thread` to `former_title`, an undo repeats the edit that it took back."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ID_FIELD_NUMBER: _builtins.int
+        SEQUENCE_FIELD_NUMBER: _builtins.int
+        ACTION_FIELD_NUMBER: _builtins.int
+        EDITOR_FIELD_NUMBER: _builtins.int
+        MADE_MS_FIELD_NUMBER: _builtins.int
+        THREAD_FIELD_NUMBER: _builtins.int
+        THREAD_TITLE_FIELD_NUMBER: _builtins.int
+        FROM_THREAD_FIELD_NUMBER: _builtins.int
+        FROM_THREAD_TITLE_FIELD_NUMBER: _builtins.int
+        ARTICLES_FIELD_NUMBER: _builtins.int
+        KEY_FIELD_NUMBER: _builtins.int
+        HEADLINE_FIELD_NUMBER: _builtins.int
+        TITLE_FIELD_NUMBER: _builtins.int
+        FORMER_TITLE_FIELD_NUMBER: _builtins.int
+        TITLE_DROPPED_FIELD_NUMBER: _builtins.int
+        UNDOES_FIELD_NUMBER: _builtins.int
+        UNDONE_ACTION_FIELD_NUMBER: _builtins.int
+        UNDONE_BY_FIELD_NUMBER: _builtins.int
+        OBSTACLE_FIELD_NUMBER: _builtins.int
+        id: _builtins.str
+        sequence: _builtins.int
+        action: _updates_pb2.Edit.Action.ValueType
+        editor: _builtins.str
+        """The name of the editor's token, if it has one."""
+        made_ms: _builtins.int
+        thread: _builtins.int
+        """The thread that was renamed or muted, that took the articles, or that lost one to a kill."""
+        thread_title: _builtins.str
+        """What it goes by now."""
+        from_thread: _builtins.int
+        """The thread that gave the articles up."""
+        from_thread_title: _builtins.str
+        articles: _builtins.int
+        """How many moved, copies included."""
+        key: _builtins.str
+        """The article that was killed, or one that moved."""
+        headline: _builtins.str
+        """Its present headline; empty once it is withdrawn."""
+        title: _builtins.str
+        """The title that `thread` was given, and the one that it had. Empty for none, or once dropped."""
+        former_title: _builtins.str
+        title_dropped: _builtins.bool
+        """`title` has been dropped."""
+        undoes: _builtins.str
+        """With an undo: the id and the action of the command that it took back."""
+        undone_action: _updates_pb2.Edit.Action.ValueType
+        undone_by: _builtins.str
+        """The id of the undo that took this one back."""
+        obstacle: _builtins.str
+        """Why it cannot be undone now; empty if it can."""
+        def __init__(
+            self,
+            *,
+            id: _builtins.str = ...,
+            sequence: _builtins.int = ...,
+            action: _updates_pb2.Edit.Action.ValueType = ...,
+            editor: _builtins.str = ...,
+            made_ms: _builtins.int = ...,
+            thread: _builtins.int = ...,
+            thread_title: _builtins.str = ...,
+            from_thread: _builtins.int = ...,
+            from_thread_title: _builtins.str = ...,
+            articles: _builtins.int = ...,
+            key: _builtins.str = ...,
+            headline: _builtins.str = ...,
+            title: _builtins.str = ...,
+            former_title: _builtins.str = ...,
+            title_dropped: _builtins.bool = ...,
+            undoes: _builtins.str = ...,
+            undone_action: _updates_pb2.Edit.Action.ValueType = ...,
+            undone_by: _builtins.str = ...,
+            obstacle: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "articles", b"articles", "editor", b"editor", "former_title", b"former_title", "from_thread", b"from_thread", "from_thread_title", b"from_thread_title", "headline", b"headline", "id", b"id", "key", b"key", "made_ms", b"made_ms", "obstacle", b"obstacle", "sequence", b"sequence", "thread", b"thread", "thread_title", b"thread_title", "title", b"title", "title_dropped", b"title_dropped", "undoes", b"undoes", "undone_action", b"undone_action", "undone_by", b"undone_by"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    COMMANDS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    sequence: _builtins.int
+    next_page: _builtins.str
+    @_builtins.property
+    def commands(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListCommandsResponse.Command]:
+        """Those that were applied, the latest first."""
+
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+        commands: _abc.Iterable[Global___ListCommandsResponse.Command] | None = ...,
+        next_page: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "commands", b"commands", "next_page", b"next_page", "sequence", b"sequence"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCommandsResponse: _TypeAlias = ListCommandsResponse  # noqa: Y015

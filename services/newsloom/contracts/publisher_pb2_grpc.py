@@ -104,6 +104,11 @@ class PublisherServiceStub:
                 request_serializer=newsloom_dot_v1_dot_publisher__pb2.GetCommandRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_publisher__pb2.GetCommandResponse.FromString,
                 _registered_method=True)
+        self.ListCommands = channel.unary_unary(
+                '/newsloom.v1.PublisherService/ListCommands',
+                request_serializer=newsloom_dot_v1_dot_publisher__pb2.ListCommandsRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_publisher__pb2.ListCommandsResponse.FromString,
+                _registered_method=True)
 
 
 class PublisherServiceServicer:
@@ -203,6 +208,13 @@ class PublisherServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListCommands(self, request, context):
+        """The history of edits. Needs the edit token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_PublisherServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -275,6 +287,11 @@ def add_PublisherServiceServicer_to_server(servicer, server):
                     servicer.GetCommand,
                     request_deserializer=newsloom_dot_v1_dot_publisher__pb2.GetCommandRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_publisher__pb2.GetCommandResponse.SerializeToString,
+            ),
+            'ListCommands': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCommands,
+                    request_deserializer=newsloom_dot_v1_dot_publisher__pb2.ListCommandsRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_publisher__pb2.ListCommandsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -655,6 +672,33 @@ class PublisherService:
             '/newsloom.v1.PublisherService/GetCommand',
             newsloom_dot_v1_dot_publisher__pb2.GetCommandRequest.SerializeToString,
             newsloom_dot_v1_dot_publisher__pb2.GetCommandResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCommands(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.PublisherService/ListCommands',
+            newsloom_dot_v1_dot_publisher__pb2.ListCommandsRequest.SerializeToString,
+            newsloom_dot_v1_dot_publisher__pb2.ListCommandsResponse.FromString,
             options,
             channel_credentials,
             insecure,

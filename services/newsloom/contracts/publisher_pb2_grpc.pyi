@@ -57,6 +57,8 @@ class PublisherServiceStub:
     SendCommand: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.SendCommandRequest, _publisher_pb2.SendCommandResponse]
     """Sends an editor's command and waits a little for its outcome. Needs the edit token."""
     GetCommand: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.GetCommandRequest, _publisher_pb2.GetCommandResponse]
+    ListCommands: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.ListCommandsRequest, _publisher_pb2.ListCommandsResponse]
+    """The history of edits. Needs the edit token."""
 
 @_typing.type_check_only
 class PublisherServiceAsyncStub(PublisherServiceStub):
@@ -85,6 +87,8 @@ class PublisherServiceAsyncStub(PublisherServiceStub):
     SendCommand: _aio.UnaryUnaryMultiCallable[_publisher_pb2.SendCommandRequest, _publisher_pb2.SendCommandResponse]  # type: ignore[assignment]
     """Sends an editor's command and waits a little for its outcome. Needs the edit token."""
     GetCommand: _aio.UnaryUnaryMultiCallable[_publisher_pb2.GetCommandRequest, _publisher_pb2.GetCommandResponse]  # type: ignore[assignment]
+    ListCommands: _aio.UnaryUnaryMultiCallable[_publisher_pb2.ListCommandsRequest, _publisher_pb2.ListCommandsResponse]  # type: ignore[assignment]
+    """The history of edits. Needs the edit token."""
 
 class PublisherServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -194,5 +198,13 @@ class PublisherServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _publisher_pb2.GetCommandRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_publisher_pb2.GetCommandResponse, _abc.Awaitable[_publisher_pb2.GetCommandResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListCommands(
+        self,
+        request: _publisher_pb2.ListCommandsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_publisher_pb2.ListCommandsResponse, _abc.Awaitable[_publisher_pb2.ListCommandsResponse]]:
+        """The history of edits. Needs the edit token."""
 
 def add_PublisherServiceServicer_to_server(servicer: PublisherServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -91,8 +91,8 @@ class LogEntry(_message.Message):
         """
 
     @_builtins.property
-    def name(self) -> Global___ThreadName:
-        """Comes just before the update that applies the renaming."""
+    def name(self) -> Global___TitleRecord:
+        """Comes just before the update that gives the title, or that erases it."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class LogEntry(_message.Message):
         update: Global___ThreadUpdate | None = ...,
         article: Global___ArticleRecord | None = ...,
         deleted_key: _builtins.str = ...,
-        name: Global___ThreadName | None = ...,
+        name: Global___TitleRecord | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["article", b"article", "deleted_key", b"deleted_key", "entry", b"entry", "name", b"name", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -178,9 +178,132 @@ class ThreadName(_message.Message):
 Global___ThreadName: _TypeAlias = ThreadName  # noqa: Y015
 
 @_typing.final
+class TitleRecord(_message.Message):
+    """The words of one title. An erasure replaces them with none."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    THREAD_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    thread: _builtins.int
+    """The thread that it was first given to; 0 in an erasure."""
+    title: _builtins.str
+    number: _builtins.int
+    """The sequence number of the renaming. Format 1 has none: there the thread's id is the number,
+    and the record itself gives the thread the title.
+    """
+    def __init__(
+        self,
+        *,
+        thread: _builtins.int = ...,
+        title: _builtins.str = ...,
+        number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "thread", b"thread", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TitleRecord: _TypeAlias = TitleRecord  # noqa: Y015
+
+@_typing.final
+class ThreadTitle(_message.Message):
+    """From now on the thread has the title with this number or, with 0, goes by a headline."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    THREAD_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    thread: _builtins.int
+    number: _builtins.int
+    def __init__(
+        self,
+        *,
+        thread: _builtins.int = ...,
+        number: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ThreadTitle: _TypeAlias = ThreadTitle  # noqa: Y015
+
+@_typing.final
+class Edit(_message.Message):
+    """What an editor did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Action:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _ActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Edit._Action.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        ACTION_UNSPECIFIED: Edit._Action.ValueType  # 0
+        ACTION_MERGE: Edit._Action.ValueType  # 1
+        ACTION_SPLIT: Edit._Action.ValueType  # 2
+        ACTION_MOVE: Edit._Action.ValueType  # 3
+        ACTION_KILL: Edit._Action.ValueType  # 4
+        ACTION_RENAME: Edit._Action.ValueType  # 5
+        ACTION_MUTE: Edit._Action.ValueType  # 6
+        ACTION_UNMUTE: Edit._Action.ValueType  # 7
+        ACTION_UNDO: Edit._Action.ValueType  # 8
+
+    class Action(_Action, metaclass=_ActionEnumTypeWrapper): ...
+    ACTION_UNSPECIFIED: Edit.Action.ValueType  # 0
+    ACTION_MERGE: Edit.Action.ValueType  # 1
+    ACTION_SPLIT: Edit.Action.ValueType  # 2
+    ACTION_MOVE: Edit.Action.ValueType  # 3
+    ACTION_KILL: Edit.Action.ValueType  # 4
+    ACTION_RENAME: Edit.Action.ValueType  # 5
+    ACTION_MUTE: Edit.Action.ValueType  # 6
+    ACTION_UNMUTE: Edit.Action.ValueType  # 7
+    ACTION_UNDO: Edit.Action.ValueType  # 8
+
+    ACTION_FIELD_NUMBER: _builtins.int
+    EDITOR_FIELD_NUMBER: _builtins.int
+    MADE_MS_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    FROM_THREAD_FIELD_NUMBER: _builtins.int
+    UNDOES_FIELD_NUMBER: _builtins.int
+    action: Global___Edit.Action.ValueType
+    editor: _builtins.str
+    """The name of the editor's token, if it has one."""
+    made_ms: _builtins.int
+    """By the publisher's clock."""
+    thread: _builtins.int
+    """The thread that was renamed or muted, or that took the articles; 0 in a kill."""
+    from_thread: _builtins.int
+    """The thread that gave them up. An undo repeats both from the edit that it takes back."""
+    undoes: _builtins.int
+    """With an undo: the sequence number of that edit."""
+    def __init__(
+        self,
+        *,
+        action: Global___Edit.Action.ValueType = ...,
+        editor: _builtins.str = ...,
+        made_ms: _builtins.int = ...,
+        thread: _builtins.int = ...,
+        from_thread: _builtins.int = ...,
+        undoes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "editor", b"editor", "from_thread", b"from_thread", "made_ms", b"made_ms", "thread", b"thread", "undoes", b"undoes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Edit: _TypeAlias = Edit  # noqa: Y015
+
+@_typing.final
 class ThreadUpdate(_message.Message):
     """One step of a channel's history: keys and structure, never words.
-    Apply the merges, then `placed`, `arcs_removed`, `arcs_added` and `threads`.
+    Apply the revivals and merges, then `placed`, `arcs_removed`, `arcs_added`, `threads` and `titles`.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -229,6 +352,9 @@ class ThreadUpdate(_message.Message):
     ANCHORED_KEYS_FIELD_NUMBER: _builtins.int
     COMMAND_ID_FIELD_NUMBER: _builtins.int
     REJECTION_FIELD_NUMBER: _builtins.int
+    EDIT_FIELD_NUMBER: _builtins.int
+    THREADS_REVIVED_FIELD_NUMBER: _builtins.int
+    TITLES_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     """From 1, with no gaps."""
@@ -278,6 +404,16 @@ class ThreadUpdate(_message.Message):
     def anchored_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Articles that left the window, but that the threader keeps so that their thread can go on."""
 
+    @_builtins.property
+    def edit(self) -> Global___Edit:
+        """With a command that an editor sent, and that was applied."""
+
+    @_builtins.property
+    def threads_revived(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Threads that an undo brings back. Their ids no longer lead to any other."""
+
+    @_builtins.property
+    def titles(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadTitle]: ...
     def __init__(
         self,
         *,
@@ -302,10 +438,13 @@ class ThreadUpdate(_message.Message):
         anchored_keys: _abc.Iterable[_builtins.str] | None = ...,
         command_id: _builtins.str = ...,
         rejection: _builtins.str = ...,
+        edit: Global___Edit | None = ...,
+        threads_revived: _abc.Iterable[_builtins.int] | None = ...,
+        titles: _abc.Iterable[Global___ThreadTitle] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "events_merged", b"events_merged", "final", b"final", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_split", b"threads_split", "threads_started", b"threads_started"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "final", b"final", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -364,6 +503,7 @@ class Arc(_message.Message):
     parent: _builtins.str
     child: _builtins.str
     similarity: _builtins.float
+    """0 if it is there only to join the parts of an edited thread."""
     def __init__(
         self,
         *,
@@ -381,7 +521,7 @@ Global___Arc: _TypeAlias = Arc  # noqa: Y015
 
 @_typing.final
 class Merge(_message.Message):
-    """`absorbed` leads to `survivor` for ever."""
+    """`absorbed` leads to `survivor`, unless an undo revives it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -472,6 +612,77 @@ class ThreadState(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ThreadState: _TypeAlias = ThreadState  # noqa: Y015
+
+@_typing.final
+class Reversal(_message.Message):
+    """What an edit changed, as the archive saw it, so that the threader can take it back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    EDIT_FIELD_NUMBER: _builtins.int
+    MERGED_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
+    ARCS_REMOVED_FIELD_NUMBER: _builtins.int
+    ARCS_ADDED_FIELD_NUMBER: _builtins.int
+    ROOTS_FIELD_NUMBER: _builtins.int
+    THREADS_BEFORE_FIELD_NUMBER: _builtins.int
+    THREADS_AFTER_FIELD_NUMBER: _builtins.int
+    TITLES_BEFORE_FIELD_NUMBER: _builtins.int
+    ARRIVED_FIELD_NUMBER: _builtins.int
+    sequence: _builtins.int
+    merged: _builtins.bool
+    """It merged `edit.from_thread` away."""
+    @_builtins.property
+    def edit(self) -> Global___Edit: ...
+    @_builtins.property
+    def places(self) -> _containers.RepeatedCompositeFieldContainer[Global___Placement]:
+        """Where each article that it moved had been."""
+
+    @_builtins.property
+    def arcs_removed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Arc]: ...
+    @_builtins.property
+    def arcs_added(self) -> _containers.RepeatedCompositeFieldContainer[Global___Arc]: ...
+    @_builtins.property
+    def roots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of the articles that it moved or linked, those that had no parent."""
+
+    @_builtins.property
+    def threads_before(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadState]:
+        """Its threads as it found them, and as it left them. In a command, `muted` and `pinned` of the
+        first are what the edits that still stand call for.
+        """
+
+    @_builtins.property
+    def threads_after(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadState]: ...
+    @_builtins.property
+    def titles_before(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadTitle]: ...
+    @_builtins.property
+    def arrived(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a command: the articles of `edit.thread` that have arrived since."""
+
+    def __init__(
+        self,
+        *,
+        sequence: _builtins.int = ...,
+        edit: Global___Edit | None = ...,
+        merged: _builtins.bool = ...,
+        places: _abc.Iterable[Global___Placement] | None = ...,
+        arcs_removed: _abc.Iterable[Global___Arc] | None = ...,
+        arcs_added: _abc.Iterable[Global___Arc] | None = ...,
+        roots: _abc.Iterable[_builtins.str] | None = ...,
+        threads_before: _abc.Iterable[Global___ThreadState] | None = ...,
+        threads_after: _abc.Iterable[Global___ThreadState] | None = ...,
+        titles_before: _abc.Iterable[Global___ThreadTitle] | None = ...,
+        arrived: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "arrived", b"arrived", "edit", b"edit", "merged", b"merged", "places", b"places", "roots", b"roots", "sequence", b"sequence", "threads_after", b"threads_after", "threads_before", b"threads_before", "titles_before", b"titles_before"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reversal: _TypeAlias = Reversal  # noqa: Y015
 
 @_typing.final
 class EditorCommand(_message.Message):
@@ -586,16 +797,28 @@ class EditorCommand(_message.Message):
     RENAME_FIELD_NUMBER: _builtins.int
     MUTE_FIELD_NUMBER: _builtins.int
     ERASE_TITLE_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
+    REJECT_FIELD_NUMBER: _builtins.int
     KNOWN_THREADS_FIELD_NUMBER: _builtins.int
     KNOWN_ARTICLES_FIELD_NUMBER: _builtins.int
     KNOWN_ARCS_FIELD_NUMBER: _builtins.int
+    KNOWN_SEQUENCE_FIELD_NUMBER: _builtins.int
+    LINKS_FIELD_NUMBER: _builtins.int
+    TITLES_FIELD_NUMBER: _builtins.int
+    EDITOR_FIELD_NUMBER: _builtins.int
+    MADE_MS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Sending an id again does nothing more."""
     channel: _builtins.str
     erase_title: _builtins.int
-    """From a publisher, never an editor: replace this thread's title in the log with an empty one.
-    Unlike `rename`, it does not follow a merge, and the thread need not exist.
-    """
+    """From a publisher, never an editor: clear from the log the words of the title with this number."""
+    reject: _builtins.str
+    """From a publisher that has found why the editor's command cannot be obeyed: a fixed phrase."""
+    known_sequence: _builtins.int
+    """The last update that the archive had applied."""
+    editor: _builtins.str
+    """As in Edit."""
+    made_ms: _builtins.int
     @_builtins.property
     def merge(self) -> Global___EditorCommand.MergeThreads: ...
     @_builtins.property
@@ -609,6 +832,8 @@ class EditorCommand(_message.Message):
     @_builtins.property
     def mute(self) -> Global___EditorCommand.MuteThread: ...
     @_builtins.property
+    def undo(self) -> Global___Reversal: ...
+    @_builtins.property
     def known_threads(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadState]:
         """What the archive knows, for whatever the threader no longer holds: every thread that the
         command touches; every article that it names, with their copies; and all those articles' arcs,
@@ -619,6 +844,14 @@ class EditorCommand(_message.Message):
     def known_articles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Placement]: ...
     @_builtins.property
     def known_arcs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Arc]: ...
+    @_builtins.property
+    def links(self) -> _containers.RepeatedCompositeFieldContainer[Global___Arc]:
+        """With a merge or a move: the arcs that join the two parts."""
+
+    @_builtins.property
+    def titles(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadTitle]:
+        """With a merge, a move that makes one, or an undo: the titles that its threads are to have."""
+
     def __init__(
         self,
         *,
@@ -631,15 +864,22 @@ class EditorCommand(_message.Message):
         rename: Global___ThreadName | None = ...,
         mute: Global___EditorCommand.MuteThread | None = ...,
         erase_title: _builtins.int = ...,
+        undo: Global___Reversal | None = ...,
+        reject: _builtins.str = ...,
         known_threads: _abc.Iterable[Global___ThreadState] | None = ...,
         known_articles: _abc.Iterable[Global___Placement] | None = ...,
         known_arcs: _abc.Iterable[Global___Arc] | None = ...,
+        known_sequence: _builtins.int = ...,
+        links: _abc.Iterable[Global___Arc] | None = ...,
+        titles: _abc.Iterable[Global___ThreadTitle] | None = ...,
+        editor: _builtins.str = ...,
+        made_ms: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "erase_title", b"erase_title", "kill", b"kill", "merge", b"merge", "move", b"move", "mute", b"mute", "rename", b"rename", "split", b"split"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "erase_title", b"erase_title", "kill", b"kill", "merge", b"merge", "move", b"move", "mute", b"mute", "reject", b"reject", "rename", b"rename", "split", b"split", "undo", b"undo"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "channel", b"channel", "erase_title", b"erase_title", "id", b"id", "kill", b"kill", "known_arcs", b"known_arcs", "known_articles", b"known_articles", "known_threads", b"known_threads", "merge", b"merge", "move", b"move", "mute", b"mute", "rename", b"rename", "split", b"split"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "channel", b"channel", "editor", b"editor", "erase_title", b"erase_title", "id", b"id", "kill", b"kill", "known_arcs", b"known_arcs", "known_articles", b"known_articles", "known_sequence", b"known_sequence", "known_threads", b"known_threads", "links", b"links", "made_ms", b"made_ms", "merge", b"merge", "move", b"move", "mute", b"mute", "reject", b"reject", "rename", b"rename", "split", b"split", "titles", b"titles", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["merge", "split", "move", "kill", "rename", "mute", "erase_title"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["merge", "split", "move", "kill", "rename", "mute", "erase_title", "undo", "reject"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 

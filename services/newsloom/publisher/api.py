@@ -1,5 +1,6 @@
 """Every call that the publisher answers, whether it came by HTTP or by gRPC."""
 
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
@@ -7,7 +8,8 @@ from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.threader_pb2 import EditRequest, MatchRequest
 from newsloom.domain.errors import UserError
 from newsloom.publisher.archive import Archive, Snapshot
-from newsloom.publisher.commands import command_for, outcome_of
+from newsloom.publisher.edits import history
+from newsloom.publisher.edits.commands import command_for, outcome_of
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries import catch_up, listing, lookup, search, thread, timeline
 from newsloom.publisher.queries.articles import Plain
@@ -109,21 +111,35 @@ class PublisherApi:
         with self.read(request.channel) as snapshot:
             return describe_match(snapshot, match, question.draft)
 
-    def send_command(self, request: api.SendCommandRequest) -> api.SendCommandResponse:
+    def send_command(
+        self, request: api.SendCommandRequest, editor: str = ""
+    ) -> api.SendCommandResponse:
+        """`editor` is the name of the caller's token."""
+        if request.undo.command:  # another replica may have just answered it
+            self._await_outcome(request.channel, request.undo.command, LAG_SECONDS)
         with self.read(request.channel) as snapshot:
             # Checked first, since a command that worked may have removed what it names.
             if (outcome := outcome_of(snapshot, request.id)).state != PENDING:
                 return api.SendCommandResponse(outcome=outcome)
             command = command_for(snapshot, request)
+        command.editor, command.made_ms = editor, time.time_ns() // 1_000_000
         with refusals():
             self.peers.threader.Edit(EditRequest(command=command))
-        asked = api.GetCommandRequest(channel=command.channel, id=command.id)
-        self.archive.wait(lambda: self.get_command(asked).outcome.state != PENDING, COMMAND_SECONDS)
-        return api.SendCommandResponse(outcome=self.get_command(asked).outcome)
+        outcome = self._await_outcome(command.channel, command.id, COMMAND_SECONDS)
+        return api.SendCommandResponse(outcome=outcome)
 
     def get_command(self, request: api.GetCommandRequest) -> api.GetCommandResponse:
         with self.read(request.channel) as snapshot:
             return api.GetCommandResponse(outcome=outcome_of(snapshot, request.id))
+
+    def list_commands(self, request: api.ListCommandsRequest) -> api.ListCommandsResponse:
+        with self.read(request.channel) as snapshot:
+            return history.list_commands(snapshot, request)
+
+    def _await_outcome(self, channel: str, command_id: str, seconds: float) -> api.CommandOutcome:
+        asked = api.GetCommandRequest(channel=channel, id=command_id)
+        self.archive.wait(lambda: self.get_command(asked).outcome.state != PENDING, seconds)
+        return self.get_command(asked).outcome
 
     def _reach(self, channel: str, sequence: int) -> None:
         self.check_ready()

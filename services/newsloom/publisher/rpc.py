@@ -9,6 +9,8 @@ import grpc
 from newsloom.contracts.publisher_pb2 import (
     ListChainsRequest,
     ListChainsResponse,
+    SendCommandRequest,
+    SendCommandResponse,
     SubscribeRequest,
     SubscribeResponse,
 )
@@ -16,8 +18,9 @@ from newsloom.contracts.publisher_pb2_grpc import add_PublisherServiceServicer_t
 from newsloom.publisher.api import PublisherApi, selection_of
 from newsloom.publisher.live import Broadcasts, SubscriberLimit
 from newsloom.runtime.errors import Unavailable
+from newsloom.runtime.serving.auth import ServerSettings, authorize
 from newsloom.runtime.serving.grpc_client import refusals
-from newsloom.runtime.serving.grpc_server import MAX_CALLS, Api
+from newsloom.runtime.serving.grpc_server import MAX_CALLS, Api, token_in
 
 RECHECK_SECONDS = 30
 
@@ -27,7 +30,10 @@ def _unary(answer: Callable[[Any], Any]) -> Callable[[Any, grpc.ServicerContext]
 
 
 class PublisherRpc:
-    def __init__(self, publisher: PublisherApi, broadcasts: Broadcasts) -> None:
+    def __init__(
+        self, publisher: PublisherApi, broadcasts: Broadcasts, server: ServerSettings
+    ) -> None:
+        self._server = server
         self._desk = publisher
         self._broadcasts = broadcasts
         self._limit = SubscriberLimit(MAX_CALLS * 3 // 4)  # each holds one of the server's threads
@@ -41,8 +47,14 @@ class PublisherRpc:
         self.ExportTimeline = _unary(publisher.export_timeline)
         self.MatchDraft = _unary(publisher.match_draft)
         self.ListUpdates = _unary(publisher.list_updates)
-        self.SendCommand = _unary(publisher.send_command)
         self.GetCommand = _unary(publisher.get_command)
+        self.ListCommands = _unary(publisher.list_commands)
+
+    def SendCommand(
+        self, request: SendCommandRequest, context: grpc.ServicerContext
+    ) -> SendCommandResponse:
+        editor = authorize(self._server, token_in(context.invocation_metadata()), edit=True)
+        return self._desk.send_command(request, editor)
 
     def ListChains(
         self, request: ListChainsRequest, context: grpc.ServicerContext
@@ -77,10 +89,10 @@ class PublisherRpc:
                     archive.wait(woken, RECHECK_SECONDS)
 
 
-def api(publisher: PublisherApi, broadcasts: Broadcasts) -> Api:
-    servicer: Any = PublisherRpc(publisher, broadcasts)
+def api(publisher: PublisherApi, broadcasts: Broadcasts, server: ServerSettings) -> Api:
+    servicer: Any = PublisherRpc(publisher, broadcasts, server)
     return Api(
         name="newsloom.v1.PublisherService",
         add=partial(add_PublisherServiceServicer_to_server, servicer),
-        edits=frozenset({"SendCommand"}),
+        edits=frozenset({"SendCommand", "ListCommands"}),
     )

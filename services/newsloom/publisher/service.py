@@ -8,13 +8,13 @@ from typing import Self
 from newsloom.publisher import rpc
 from newsloom.publisher.api import PublisherApi
 from newsloom.publisher.archive import Archive
+from newsloom.publisher.edits.title_eraser import keep_erasing_titles
 from newsloom.publisher.export import keep_exported
 from newsloom.publisher.files import make_folder
 from newsloom.publisher.live import Broadcasts
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries.articles import warm_up
 from newsloom.publisher.settings import PublisherSettings, base_of
-from newsloom.publisher.title_eraser import keep_erasing_titles
 from newsloom.publisher.web.app import create_app
 from newsloom.publisher.webhooks.cursors import Cursors
 from newsloom.publisher.webhooks.sender import Sender
@@ -41,7 +41,7 @@ class Publisher:
         publisher = PublisherApi(archive, peers, ready)
         public_base = base_of(settings.public_url) if settings.public_url else ""
         self.app = create_app(publisher, self._broadcasts, server, public_base)
-        self.api = rpc.api(publisher, self._broadcasts)
+        self.api = rpc.api(publisher, self._broadcasts, server)
         scheme = "https" if server.tls_cert else "http"
         self._base = public_base or f"{scheme}://{server.address(server.port)}/"
         self._settings, self._cursors = settings, cursors

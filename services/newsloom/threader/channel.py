@@ -11,15 +11,16 @@ from newsloom.contracts.updates_pb2 import (
     EditorCommand,
     LogEntry,
     ThreaderInput,
-    ThreadName,
     ThreadUpdate,
+    TitleRecord,
 )
 from newsloom.domain.batch import AnalyzedBatch, check_layout
 from newsloom.domain.terms import TERM, text_of
 from newsloom.domain.withdrawal import WITHDRAWALS, promoted_by
 from newsloom.domain.words import GENUS_LIMIT, Words
 from newsloom.runtime.state.protocol import Changes, Tables
-from newsloom.threader.editor_commands import CommandDecider, Rejection
+from newsloom.threader.edits.commands import decide, edit_of
+from newsloom.threader.edits.known import Rejection
 from newsloom.threader.engine import columns_of
 from newsloom.threader.journal_to_updates import add_arcs, by_sequence, fill_update, no_rows
 from newsloom.threader.kernel.state import layout
@@ -28,7 +29,7 @@ from newsloom.threader.profile import Profile
 from newsloom.threader.state import seen
 from newsloom.threader.state.arcs import Arcs
 from newsloom.threader.state.channel_state import ChannelState
-from newsloom.threader.state.resume import resume_engine
+from newsloom.threader.state.resume import original_of, resume_engine
 from newsloom.threader.stored_stats import stats_of
 
 LATEST_MS = 253_402_300_800_000  # the year 10000
@@ -215,26 +216,27 @@ class Channel:
             known = state.known(command.kill.key)
             update.key, update.final = command.kill.key, True
             update.revision = known.revision if known else 0
+            update.edit.CopyFrom(edit_of(command))
             self._withdraw(update)
             return
         update.sequence, update.clock_ms = self._engine.advance(), state.clock
         names = []
         try:
-            CommandDecider(command, state, update).decide()
+            decide(command, state, update)
             update.kind = ThreadUpdate.KIND_COMMAND_APPLIED
         except Rejection as rejection:
             update.kind, update.rejection = ThreadUpdate.KIND_COMMAND_REJECTED, str(rejection)
-        if command.HasField("rename") and update.threads:
-            names.append(LogEntry(name=command.rename))
-            names[0].name.thread = update.threads[0].id
+        if update.edit.action == update.edit.ACTION_RENAME:
+            thread_id, title = command.rename.thread, command.rename.title
+            names.append(TitleRecord(thread=thread_id, title=title, number=update.sequence))
         elif command.erase_title:
-            names.append(LogEntry(name=ThreadName(thread=command.erase_title)))
+            names.append(TitleRecord(number=command.erase_title))
         for place in update.placed:
             if held := state.held.get(place.key):
-                self._engine.move(held.serial, place.thread, place.event, bool(place.copy_of))
+                self._engine.move(held.serial, place.thread, place.event, original_of(place, state))
         for thread in update.threads:
             self._engine.set_thread_stats(thread.id, stats_of(thread))
-        self._publish(*names, LogEntry(update=update))
+        self._publish(*(LogEntry(name=name) for name in names), LogEntry(update=update))
 
     def _publish(self, *entries: LogEntry) -> None:
         entries[-1].update.channel = self.name

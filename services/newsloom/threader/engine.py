@@ -86,13 +86,16 @@ class Engine:
         restoring.record_changes(self.state, self._journal, *changed)
         return [take_page(self._journal)]
 
-    def move(self, added_sequence: int, thread: int, event: int, is_copy: bool) -> None:
-        """Put a held article where an editor's command says."""
+    def move(self, added_sequence: int, thread: int, event: int, copy_of: int) -> None:
+        """Put a held article where an editor's command says. `copy_of` is 0 for a report."""
         slot = self._slot_of(added_sequence)
         for level, group_id in ((THREAD, thread), (EVENT, event)):
             restoring.regroup(self.state, slot, level, self._group_of(level, group_id), group_id)
-        if not is_copy and self._entries["copy_of"][slot]:
+        was_copy, self._entries["copy_of"][slot] = bool(self._entries["copy_of"][slot]), copy_of
+        if was_copy and not copy_of:
             self._promote(slot)
+        elif copy_of and not was_copy:
+            restoring.demote(self.state, slot)
 
     def set_thread_stats(self, thread: int, stats: tuple[float, ...]) -> None:
         group = self._group_of(THREAD, thread)

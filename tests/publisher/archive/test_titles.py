@@ -10,8 +10,8 @@ from newsloom.contracts.articles_pb2 import STATUS_CANCELED, STATUS_WITHHELD
 from newsloom.contracts.threader_pb2 import EditRequest
 from newsloom.domain.errors import UserError
 from newsloom.publisher.archive import Archive
-from newsloom.publisher.commands import command_for
-from newsloom.publisher.title_eraser import due
+from newsloom.publisher.edits.commands import command_for
+from newsloom.publisher.edits.title_eraser import due
 from tests.publisher.wire import (
     DAY_MS,
     FERRY,
@@ -39,7 +39,11 @@ def titles(publisher):
 
 
 def logged_titles(wire):
-    return {e.name.thread: e.name.title for e in compacted(wire.log) if e.name.title}
+    return {entry.name.title for entry in compacted(wire.log)} - {""}
+
+
+def remembered_titles(wire):
+    return {command.title for command in wire.history()} - {""}
 
 
 def erase(wire):
@@ -54,7 +58,8 @@ def check_gone(wire, kept=None):
     assert titles(wire.publisher) == kept
     assert not any(word in bytes_in(wire.folder) for word in (b"orblax", b"exmoor"))
     erase(wire)
-    assert logged_titles(wire) == kept
+    assert logged_titles(wire) == remembered_titles(wire) >= set(kept.values())
+    assert not any(word in str(wire.history()) for word in ("orblax", "exmoor"))
     for name, log in (("whole", wire.log), ("compacted", compacted(wire.log))):
         with closing(Archive(wire.folder / name)) as rebuilt:
             rebuilt.apply(log)
@@ -184,6 +189,29 @@ def test_a_later_title_is_not_erased(news, libel):
     check_gone(news, {1: "Grounding"})
 
 
+def test_a_title_queued_just_before_an_erasure_outlives_it(news, libel):
+    rename(news, 1, LIBEL)
+    news.kill(libel)
+    (erasure,) = due(news.archive)
+    rename(news, 1, "Grounding")
+    news.Edit(EditRequest(command=erasure))
+    check_gone(news, {1: "Grounding"})
+
+
+@pytest.mark.parametrize("title", [LIBEL, "Vexmoor"])
+@pytest.mark.parametrize(
+    "action",
+    [{"rename": {"thread": 1, "title": "Grounding"}}, {"merge": {"absorbed": 1, "survivor": 4}}],
+)
+def test_an_undo_never_brings_back_a_title_that_quotes_a_killed_article(news, libel, title, action):
+    rename(news, 1, title)
+    edit = news.command(**action)
+    news.kill(libel)
+    assert news.undo(edit).rejection == ""
+    check_gone(news)
+    assert news.history()[-1].title_dropped
+
+
 def test_an_expired_threads_title_stays_in_the_log_until_a_kill(tmp_path):
     wire = Wire(tmp_path, retention_days=2)
     with closing(wire.archive):
@@ -191,10 +219,10 @@ def test_an_expired_threads_title_stays_in_the_log_until_a_kill(tmp_path):
         rename(wire, 1, LIBEL)
         wire.add(*["Harvest festival begins"] * 64, published_ms=START_MS + 10 * DAY_MS)
         erase(wire)
-        assert (titles(wire.publisher), logged_titles(wire)) == ({}, {1: LIBEL})
+        assert (titles(wire.publisher), logged_titles(wire)) == ({}, {LIBEL})
         wire.kill(key)
         erase(wire)
-        assert logged_titles(wire) == {}
+        assert logged_titles(wire) == set()
 
 
 def test_a_publisher_erases_it_from_the_log_unaided_even_after_a_restart(news, libel):
@@ -229,7 +257,7 @@ def test_no_history_leaves_a_killed_word_in_a_title_however_it_is_batched(wire, 
             case "m":
                 wire.command(merge={"absorbed": threads[0], "survivor": threads[-1]})
         allowed = {title for key in living for title in words[key]}
-        assert set(titles(wire.publisher).values()) <= allowed
+        assert {*titles(wire.publisher).values(), *remembered_titles(wire)} <= allowed
     with closing(Archive(wire.folder / "at-once")) as other:
         other.apply(wire.log)
         assert replay(desk_of(other)) == replay(wire.publisher)

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from newsloom.contracts.articles_pb2 import Article
-from newsloom.contracts.updates_pb2 import ArticleRecord, LogEntry, ThreadName, ThreadUpdate
+from newsloom.contracts.updates_pb2 import ArticleRecord, LogEntry, ThreadUpdate, TitleRecord
 from newsloom.domain.errors import UserError
 from newsloom.runtime.cluster import TRANSIENT
 from newsloom.runtime.kafka import tail
@@ -39,7 +39,7 @@ def catch_up(cluster, bookmark=""):
 
 def test_every_kind_of_entry_comes_back_as_it_was_sent(cluster):
     sent = [words("a/b"), update(1), LogEntry(channel=CHANNEL, deleted_key="a/b"), update(2)]
-    sent += [LogEntry(channel=CHANNEL, name=ThreadName(thread=1, title="Flood")), update(3)]
+    sent += [LogEntry(channel=CHANNEL, name=TitleRecord(thread=1, title="Flood")), update(3)]
     publish(cluster, *sent)
     assert catch_up(cluster)[0] == sent
 

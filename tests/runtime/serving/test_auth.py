@@ -15,11 +15,20 @@ def test_an_address_that_others_can_reach_needs_a_token(host):
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "::1", "localhost"])
 def test_loopback_is_open_with_no_token(host):
-    assert authorize(ServerSettings(host=host), None, edit=True) is None
+    assert authorize(ServerSettings(host=host), None, edit=True) == ""
 
 
 @pytest.mark.parametrize(
-    "flags", [{"token": ""}, {"token": "a b"}, {"token": "t", "read_token": "t"}]
+    "flags",
+    [
+        {"token": ""},
+        {"token": "a b"},
+        {"token": "t", "read_token": "t"},
+        {"tokens": {"Ana": ""}},
+        {"tokens": {" ": "t"}},
+        {"tokens": {"Ana": "t"}, "read_token": "t"},
+        {"tokens": {"Ana": "t", "Ben": "t"}},
+    ],
 )
 def test_a_token_that_would_guard_nothing_is_refused(flags):
     with pytest.raises(UserError, match="token"):
@@ -30,6 +39,12 @@ def test_a_token_that_would_guard_nothing_is_refused(flags):
 def test_a_wrong_token_reads_nothing(presented):
     with pytest.raises(Unauthenticated):
         authorize(ServerSettings(token="t", read_token="r"), presented, edit=False)
+
+
+def test_a_token_gives_its_name(monkeypatch):
+    monkeypatch.setenv("NEWSLOOM_SERVER_TOKENS", '{"Ana Ruiz": "a", "Ben": "b"}')
+    settings = load(ServerSettings, "server", host="0.0.0.0", token="t")
+    assert [authorize(settings, token, edit=True) for token in "abt"] == ["Ana Ruiz", "Ben", ""]
 
 
 def test_with_a_read_token_alone_nobody_edits():

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 import apsw
 import xxhash
 
-from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadName, ThreadUpdate
+from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadUpdate, TitleRecord
 from newsloom.domain.breaking import breaking_rank
 from newsloom.domain.errors import UserError
 from newsloom.domain.withdrawal import promoted_by
+from newsloom.publisher.archive.edits import EditRecorder
 from newsloom.publisher.archive.graph import GraphEditor
 from newsloom.publisher.archive.retention import Retention
 from newsloom.publisher.archive.rows import LOWEST_RANK, ArticleRow, Change, Head
@@ -30,7 +31,7 @@ class Words:
     """What came just before an update, and takes effect with it or not at all."""
 
     records: list[ArticleRecord] = field(default_factory=list)
-    names: list[ThreadName] = field(default_factory=list)
+    names: list[TitleRecord] = field(default_factory=list)
 
 
 Step = tuple[ThreadUpdate, Words]
@@ -50,13 +51,14 @@ def apply_steps(db: apsw.Connection, steps: Sequence[Step], retention: Retention
                 "delete the publisher's folder to rebuild it"
             )
         head.sequence, head.clock = sequence, update.clock_ms
-        graph = GraphEditor(work, sequence)
+        recorder = EditRecorder(work, update) if update.HasField("edit") else None
+        graph = recorder or GraphEditor(work, sequence)
         _apply_graph(work, graph, update)
         _apply_text(work, graph, texts, titles, update, words)
         _apply_thread_state(graph, update)
-        for name in words.names:
-            titles.rename(graph, name)
-        titles.drop_from_emptied(graph)
+        titles.apply(graph, update, words.names)
+        if recorder:
+            recorder.record()
         retention.expire(work, graph, texts, titles)
         graph.finish()
         _log(work, graph, update)
@@ -81,6 +83,8 @@ def _named(steps: Sequence[Step]) -> tuple[set[str], set[int]]:
 
 
 def _apply_graph(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> None:
+    for thread in update.threads_revived:
+        graph.revive_thread(thread)
     for merge in update.threads_merged:
         graph.merge_threads(merge.absorbed, merge.survivor)
     for merge in update.events_merged:
@@ -185,6 +189,7 @@ def _log(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> None:
         update.command_id,
         update.rejection,
         work.head.reworded == sequence,
+        update.threads_revived[:],
     )
     work.add("changes", (sequence, change.packed()))
     for thread in change.threads:

@@ -46,7 +46,7 @@ class ChannelFile:
                 head = apply_steps(self._writer, steps, self._retention)
             if purge or self._retention.calls_for_purge(self.head.clock, head.clock):
                 self._purging.request()
-            self._log.owed |= bool(withdrawn)
+            self._log.owed |= bool(withdrawn) or any(words.names for _, words in steps)
             self.head = head
         self._scrub()
 

@@ -64,8 +64,25 @@ CREATE TABLE IF NOT EXISTS amendments (
     sequence, key, origin, thread, PRIMARY KEY (sequence, key)
 ) WITHOUT ROWID;
 
-CREATE INDEX IF NOT EXISTS titled_threads ON threads (id) WHERE name != '';
-CREATE TABLE IF NOT EXISTS titles_to_erase (thread INTEGER PRIMARY KEY, sequence);
+CREATE TABLE IF NOT EXISTS edits (
+    sequence INTEGER PRIMARY KEY, id, action, editor, made, thread, from_thread, undoes, undone_by,
+    merged, key, articles, muted, title, former_title
+);
+CREATE INDEX IF NOT EXISTS edits_by_thread ON edits (thread);
+CREATE INDEX IF NOT EXISTS edits_by_origin ON edits (from_thread);
+CREATE TABLE IF NOT EXISTS reversals (sequence INTEGER PRIMARY KEY, reversal);
+CREATE TABLE IF NOT EXISTS edited_articles (
+    sequence, article, PRIMARY KEY (sequence, article)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS edits_by_article ON edited_articles (article, sequence);
+
+CREATE TABLE IF NOT EXISTS titles (number INTEGER PRIMARY KEY, words);
+-- Each title that a thread, or one merged into it, has had. `threads.name` repeats the shown one.
+CREATE TABLE IF NOT EXISTS thread_titles (
+    thread, number, shown, PRIMARY KEY (thread, number)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS threads_by_title ON thread_titles (number);
+CREATE TABLE IF NOT EXISTS dropped_titles (number INTEGER PRIMARY KEY, sequence);
 CREATE TABLE IF NOT EXISTS replaced_phrases (article INTEGER PRIMARY KEY, hashes);
 CREATE TABLE IF NOT EXISTS withdrawn_phrases (hash INTEGER PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS expired_under_title (key PRIMARY KEY, thread) WITHOUT ROWID;

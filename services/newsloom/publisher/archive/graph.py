@@ -46,6 +46,10 @@ class GraphEditor:
         for row in self._work.articles_where("thread = ?", absorbed):
             self.move(row, survivor, row.event, row.copy_of)
 
+    def revive_thread(self, thread: int) -> None:
+        """Its id leads to itself again."""
+        self._work.add("lineage", (thread, self._sequence, thread, True))
+
     def merge_events(self, absorbed: int, survivor: int) -> None:
         for row in self._work.articles_where("event = ?", absorbed):
             row.event = survivor

@@ -21,6 +21,7 @@ def migrate(db: apsw.Connection) -> None:
         db.execute("DROP INDEX articles_by_thread")
         _index_languages(db)
         _list_amendments(db)
+        _number_titles(db)
         db.pragma("user_version", FORMAT)
 
 
@@ -44,3 +45,9 @@ def _list_amendments(db: apsw.Connection) -> None:
             elif change.kind == ThreadUpdate.KIND_ARTICLE_WITHDRAWN:
                 amendments.append(Amendment(change.sequence, change.key, thread, 0))
     insert(db, "REPLACE INTO amendments", amendments)
+
+
+def _number_titles(db: apsw.Connection) -> None:
+    """Format 1 kept a title only in its thread, whose id is the title's number in the log."""
+    db.execute("INSERT INTO titles SELECT id, name FROM threads WHERE name != ''")
+    db.execute("INSERT INTO thread_titles SELECT number, number, 1 FROM titles")

@@ -54,5 +54,5 @@ def _forget_changes(work: UnitOfWork, horizon: float) -> None:
         for thread in change.threads:
             work.run("DELETE FROM touches WHERE thread = ? AND sequence = ?", thread, sequence)
         work.head.forgotten = sequence
-    for table in ("changes", "amendments"):
+    for table in ("changes", "amendments", "edits", "reversals", "edited_articles"):
         work.run(f"DELETE FROM {table} WHERE sequence <= ?", work.head.forgotten)

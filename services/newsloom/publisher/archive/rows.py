@@ -1,11 +1,12 @@
 """The archive's rows. Fields are in the order of the columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import orjson
 
-from newsloom.contracts.updates_pb2 import ThreadState
+from newsloom.contracts.updates_pb2 import Placement, ThreadState
 
 LOWEST_RANK = -1e18  # finite, so that it can stand in a page token
 
@@ -41,6 +42,17 @@ class ArticleRow:
         """By publication, and equal times by arrival."""
         return self.published, self.id
 
+    def placement(self) -> Placement:
+        return Placement(
+            key=self.key,
+            thread=self.thread,
+            event=self.event,
+            copy_of=self.copy_of,
+            published_ms=self.published,
+            routine=bool(self.routine),
+            pinned=bool(self.pinned),
+        )
+
 
 @dataclass(slots=True)
 class ThreadRow:
@@ -62,6 +74,33 @@ class ThreadRow:
     @property
     def is_pinned(self) -> bool:
         return ThreadState.FromString(self.state).pinned
+
+    def thread_state(self) -> ThreadState:
+        """With our own count, since the threader cannot see a kill beyond its window."""
+        state = ThreadState.FromString(self.state)
+        state.id, state.reports = self.id, self.reports
+        state.latest_ms = state.latest_ms or self.latest
+        return state
+
+
+class EditRow(NamedTuple):
+    """An edit in the history. It holds no words; titles are named by their numbers."""
+
+    sequence: int
+    id: str
+    action: int
+    editor: str
+    made: int
+    thread: int
+    from_thread: int
+    undoes: int
+    undone_by: int
+    merged: bool  # `from_thread` was merged away
+    key: str  # the article that was killed, or that stands for those that moved
+    articles: int
+    muted: bool | None  # None if it left that alone, and so for `title`
+    title: int | None
+    former_title: int
 
 
 class Amendment(NamedTuple):
@@ -88,6 +127,7 @@ class Change(NamedTuple):
     command_id: str
     rejection: str
     reworded: bool  # it replaced or removed text
+    revived: Sequence[int] = ()
 
     def packed(self) -> bytes:
         return orjson.dumps(self[1:])

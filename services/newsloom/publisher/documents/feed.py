@@ -126,6 +126,7 @@ def _change_notes(page: ListUpdatesResponse, after: int) -> list[Note]:
     for update in page.updates:
         notes += [("merged", f"{step.absorbed} {step.survivor}") for step in update.threads_merged]
         notes += [("split", f"{step.origin} {step.started}") for step in update.threads_split]
+        notes += [("revived", thread) for thread in update.threads_revived]
     return notes
 
 

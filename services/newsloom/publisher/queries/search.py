@@ -16,6 +16,7 @@ from newsloom.publisher.archive.snapshot import LARGEST_ID
 from newsloom.publisher.queries.articles import views_by_key
 from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summaries
+from newsloom.publisher.queries.titled import titled_threads
 
 WINDOW = 2_000
 
@@ -53,6 +54,8 @@ def search(snapshot: Snapshot, request: SearchRequest) -> SearchResponse:
     for group in groups:
         articles = [views[hit.key] for hit in group[:per_thread]]
         response.groups.add(thread=threads[group[0].thread], matches=len(group), articles=articles)
+    if not request.page:
+        response.titled.extend(titled_threads(snapshot, request.q, limit))
     if skip + limit < len(ranked):
         response.next_page = page_token(int(newest), skip + limit)
     elif older:

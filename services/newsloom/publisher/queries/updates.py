@@ -10,25 +10,17 @@ from dataclasses import dataclass
 from newsloom.contracts.publisher_pb2 import ListUpdatesResponse, Update
 from newsloom.contracts.updates_pb2 import ThreadUpdate
 from newsloom.publisher.archive import Snapshot
-from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.fulltext import phrases
-from newsloom.publisher.archive.lineage import descendants
 from newsloom.publisher.archive.rows import ArticleRow, Change
-from newsloom.publisher.archive.snapshot import AMONG, LARGEST_ID
+from newsloom.publisher.archive.snapshot import LARGEST_ID
 from newsloom.publisher.queries.articles import views_by_key
+from newsloom.publisher.queries.following import Family
 from newsloom.publisher.queries.summaries import summaries
-from newsloom.runtime.errors import NotFound
 
 # A page ends once it passes either of these, but an update is never cut.
 PAGE_ARTICLES = 2_000
 PAGE_BYTES = 1 << 20
 SCANNED_FOR_WORDS = 2_000
-
-_EVER_EXISTED = """
-SELECT EXISTS (SELECT 1 FROM threads WHERE id = ?1)
-    OR EXISTS (SELECT 1 FROM touches WHERE thread = ?1)
-    OR EXISTS (SELECT 1 FROM lineage WHERE origin = ?1)
-"""
 
 
 @dataclass(frozen=True)
@@ -47,10 +39,9 @@ def page_of_updates(
 ) -> ListUpdatesResponse:
     head = snapshot.head
     query = " ".join(phrases(selection.words))
-    family = _family(snapshot, selection.thread)
-    page = ListUpdatesResponse(
-        channel=head.channel, sequence=head.sequence, following=sorted(snapshot.threads(family))
-    )
+    family = Family(snapshot, selection.thread) if selection.thread else None
+    following = sorted(snapshot.threads(family.members)) if family else []
+    page = ListUpdatesResponse(channel=head.channel, sequence=head.sequence, following=following)
     if after is None:
         return page
     if not head.forgotten <= after <= head.sequence:
@@ -58,17 +49,14 @@ def page_of_updates(
         return page
     through = min(through, head.sequence)
     scanned = SCANNED_FOR_WORDS if query else limit
-    if family:
-        changes = _changes_to(snapshot, family, after, through, scanned + 1)
-    else:
-        changes = snapshot.changes(after, through, scanned + 1)
+    changes = (family or snapshot).changes(after, through, scanned + 1)
     taken = _first_few(changes[:scanned])
     page.sequence = through if len(taken) == len(changes) else taken[-1].sequence
     if family:
-        taken = [_with_newcomers(snapshot, change, family) for change in taken]
+        taken = list(map(family.widened, taken))
     rows = snapshot.articles_keyed({key for change in taken for key in change.keys})
     if family:
-        rows = [row for row in rows if row.thread in family]
+        rows = [row for row in rows if row.thread in family.members]
     if query:
         rows = _matching(snapshot, rows, query)
         taken = _concerning(taken, {row.key for row in rows})
@@ -80,26 +68,6 @@ def page_of_updates(
     return page
 
 
-def _family(snapshot: Snapshot, thread: int) -> dict[int, int]:
-    if not thread:
-        return {}
-    if thread > LARGEST_ID or not snapshot.run(_EVER_EXISTED, thread).get:
-        raise NotFound(f"there is no thread {thread} in channel {snapshot.head.channel!r}")
-    return descendants(snapshot.run, thread)
-
-
-def _changes_to(
-    snapshot: Snapshot, family: dict[int, int], after: int, through: int, limit: int
-) -> list[Change]:
-    sql = "SELECT sequence FROM touches WHERE thread = ? AND sequence BETWEEN ? AND ? LIMIT ?"
-    sequences = {
-        sequence
-        for thread, since in family.items()
-        for (sequence,) in snapshot.run(sql, thread, max(since, after + 1), through, limit)
-    }
-    return snapshot.changes_numbered(sorted(sequences)[:limit])
-
-
 def _first_few(changes: list[Change]) -> list[Change]:
     articles = 0
     for count, change in enumerate(changes, 1):
@@ -107,15 +75,6 @@ def _first_few(changes: list[Change]) -> list[Change]:
         if articles >= PAGE_ARTICLES:
             return changes[:count]
     return changes
-
-
-def _with_newcomers(snapshot: Snapshot, change: Change, family: dict[int, int]) -> Change:
-    """A follower of an absorbed thread has not seen the survivor's own articles."""
-    if not any(family.get(survivor) == change.sequence for _, survivor in change.merged):
-        return change
-    later = [thread for thread, since in family.items() if since >= change.sequence]
-    rows = snapshot.articles_where(f"thread {AMONG}", listed(later))
-    return change._replace(keys=sorted({*change.keys, *(row.key for row in rows)}))
 
 
 def _matching(snapshot: Snapshot, rows: Sequence[ArticleRow], query: str) -> list[ArticleRow]:
@@ -142,12 +101,12 @@ def _fill(
     changes: Sequence[Change],
     rows: Sequence[ArticleRow],
     bodies: bool,
-    family: dict[int, int],
+    family: Family | None,
 ) -> None:
     wanted = {key for change in changes for key in change.keys}
     views = views_by_key(snapshot, [row for row in rows if row.key in wanted], bodies)
     touched = {thread for change in changes for thread in change.threads}
-    threads = summaries(snapshot, touched & family.keys() if family else touched)
+    threads = summaries(snapshot, touched & family.members.keys() if family else touched)
     filled = 0
     for change in changes:
         if filled >= PAGE_BYTES:
@@ -159,7 +118,7 @@ def _fill(
         for thread in change.threads:
             if thread in threads:
                 update.threads.append(threads[thread])
-            elif not family or thread in family:
+            elif not family or thread in family.ever:
                 update.removed_threads.append(thread)
         filled += update.ByteSize()
         page.updates.append(update)
@@ -172,6 +131,7 @@ def _bare(change: Change) -> Update:
         clock_ms=change.clock,
         key=change.key,
         threads_started=change.started,
+        threads_revived=change.revived,
         command_id=change.command_id,
         rejection=change.rejection,
     )

@@ -5,6 +5,7 @@ import { currentPlace, notePosition, restorePosition } from "./core/place.js";
 import { currentRoute } from "./core/route.js";
 import { onTokenChange } from "./core/token.js";
 import { connectPage } from "./pages/connect.js";
+import { editsPage } from "./pages/edits.js";
 import { feedsPage } from "./pages/feeds.js";
 import { frontPage } from "./pages/front.js";
 import { latticePage } from "./pages/lattice.js";
@@ -20,6 +21,7 @@ const PAGES = new Map([
   ["thread", threadPage],
   ["lattice", latticePage],
   ["connect", connectPage],
+  ["edits", editsPage],
   ["feeds", feedsPage],
 ]);
 const NOT_READY_MS = 3000;

@@ -40,7 +40,7 @@ def create_app(
     files = StaticFiles(directory=VIEWER)
 
     def check(request: Request, edit: bool = False) -> None:
-        authorize(server, token_in(request.headers), edit)
+        request.state.editor = authorize(server, token_in(request.headers), edit)
 
     def answering(endpoint: Endpoint) -> Answer:
         async def answer(request: Request) -> Response:

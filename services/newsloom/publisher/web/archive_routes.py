@@ -51,7 +51,7 @@ def endpoints(publisher: PublisherApi, streams: EventStreams) -> list[Endpoint]:
         return streams.respond(asked, await run_in_threadpool(publisher.open_stream, asked))
 
     def command(request: Request, asked: api.SendCommandRequest) -> Response:
-        answer = publisher.send_command(asked)
+        answer = publisher.send_command(asked, request.state.editor)
         return json_response(answer, _STATUSES.get(answer.outcome.state, 200))
 
     return [
@@ -80,6 +80,9 @@ def endpoints(publisher: PublisherApi, streams: EventStreams) -> list[Endpoint]:
                  api.MatchDraftRequest, api.MatchDraftResponse, body=JSON),
         Endpoint(f"{CHANNEL}/commands", "Send a command", threaded(command),
                  api.SendCommandRequest, api.SendCommandResponse, body=JSON, edits=True),
+        Endpoint(f"{CHANNEL}/commands", "List the history of edits",
+                 calling(publisher.list_commands),
+                 api.ListCommandsRequest, api.ListCommandsResponse, edits=True),
         Endpoint(f"{CHANNEL}/commands/{{id}}", "Get a command's outcome",
                  calling(publisher.get_command), api.GetCommandRequest, api.GetCommandResponse),
     ]  # fmt: skip

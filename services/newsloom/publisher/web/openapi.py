@@ -23,10 +23,13 @@ _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "requir
 
 def describe(endpoints: Sequence[Endpoint]) -> Schema:
     schemas: dict[str, Schema] = {"Error": _ERROR}
+    paths: dict[str, Schema] = {}
+    for end in endpoints:
+        paths.setdefault(end.path, {})[end.method.lower()] = _operation(end, schemas)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Newsloom", "version": version("newsloom")},
-        "paths": {end.path: {end.method.lower(): _operation(end, schemas)} for end in endpoints},
+        "paths": paths,
         "components": {
             "schemas": schemas,
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},

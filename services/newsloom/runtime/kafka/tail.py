@@ -33,7 +33,7 @@ def key_of(entry: LogEntry) -> bytes:
         case "deleted_key":
             rest = f"article/{entry.deleted_key}"
         case _:
-            rest = f"name/{entry.name.thread}"
+            rest = f"name/{entry.name.number or entry.name.thread}"
     return f"{quote(entry.channel, safe='')}/{rest}".encode()
 
 

@@ -11,6 +11,7 @@ from newsloom.runtime.errors import Forbidden, Unauthenticated
 from newsloom.runtime.settings.validation import Section
 
 MAX_MESSAGE_BYTES = 64 << 20
+MAX_NAME = 64
 
 
 class ServerSettings(Section):
@@ -22,6 +23,9 @@ class ServerSettings(Section):
         None, ge=0, le=65535, description="The gRPC port. By default, the one after `port`."
     )
     token: SecretStr | None = Field(None, description="Lets a caller read, push and edit.")
+    tokens: dict[str, SecretStr] = Field(
+        {}, description="More such tokens, by the name that the history of edits is to show."
+    )
     read_token: SecretStr | None = Field(None, description="Lets a caller read only.")
     tls_cert: FilePath | None = Field(
         None, description="A PEM certificate chain. Turns on TLS for gRPC and the HTTP API."
@@ -38,19 +42,35 @@ class ServerSettings(Section):
             raise ValueError("a token is one or more ASCII characters, with no spaces")
         return token
 
+    @field_validator("tokens")
+    @classmethod
+    def _are_named(cls, tokens: dict[str, SecretStr]) -> dict[str, SecretStr]:
+        for name, token in tokens.items():
+            if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME):
+                raise ValueError(f"a token's name is 1 to {MAX_NAME} printable characters")
+            cls._fits_a_header(token)
+        return tokens
+
     @model_validator(mode="after")
     def _is_safe(self) -> Self:
         if not self.guarded and not is_loopback(self.host):
             raise ValueError(f"set server.token to listen on {self.host}, which others can reach")
-        if self.token is not None and self.token == self.read_token:
+        if self.read_token in self.edit_tokens.values():
             raise ValueError("token and read_token must differ, or every reader could edit")
+        if len(set(self.edit_tokens.values())) < len(self.edit_tokens):
+            raise ValueError("tokens must all differ, or an edit could not be put to one name")
         if (self.tls_cert is None) != (self.tls_key is None):
             raise ValueError("tls_cert and tls_key must be set together")
         return self
 
     @property
     def guarded(self) -> bool:
-        return self.token is not None or self.read_token is not None
+        return bool(self.edit_tokens) or self.read_token is not None
+
+    @property
+    def edit_tokens(self) -> dict[str, SecretStr]:
+        """By name; `token` has none."""
+        return ({"": self.token} if self.token else {}) | self.tokens
 
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
@@ -69,13 +89,18 @@ def bearer(header: str | None) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else None
 
 
-def authorize(settings: ServerSettings, presented: str | None, edit: bool) -> None:
-    if not settings.guarded or _matches(settings.token, presented):
-        return
+def authorize(settings: ServerSettings, presented: str | None, edit: bool) -> str:
+    """Gives the token's name, if it has one."""
+    if not settings.guarded:
+        return ""
+    for name, token in settings.edit_tokens.items():
+        if _matches(token, presented):
+            return name
     if not _matches(settings.read_token, presented):
         raise Unauthenticated("send a valid token, as 'Authorization: Bearer TOKEN'")
     if edit:
         raise Forbidden("this token can only read")
+    return ""
 
 
 def _matches(token: SecretStr | None, presented: str | None) -> bool:

@@ -25,7 +25,7 @@ def dial(address: str, settings: ServerSettings, deadline: float = 10.0) -> grpc
         channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), OPTIONS)
     else:
         channel = grpc.insecure_channel(address, OPTIONS)
-    token = settings.token or settings.read_token
+    token = next(iter(settings.edit_tokens.values()), settings.read_token)
     headers = [("authorization", f"Bearer {token.get_secret_value()}")] if token else []
     return grpc.intercept_channel(channel, _Defaults(headers, deadline))
 

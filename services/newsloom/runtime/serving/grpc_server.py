@@ -40,6 +40,10 @@ OPTIONS = [
 ]
 
 
+def token_in(metadata: Any) -> str | None:
+    return bearer(str(dict(metadata).get("authorization")))
+
+
 class Guard(grpc.ServerInterceptor):
     def __init__(self, settings: ServerSettings, edits: Collection[str]) -> None:
         self._settings = settings
@@ -52,7 +56,7 @@ class Guard(grpc.ServerInterceptor):
         handler = continuation(handler_call_details)
         if handler is None or method.startswith(HEALTH):
             return handler
-        token = bearer(str(dict(handler_call_details.invocation_metadata).get("authorization")))
+        token = token_in(handler_call_details.invocation_metadata)
         shape, build = _SHAPES[handler.request_streaming, handler.response_streaming]
         behave = getattr(handler, shape)
 

@@ -64,6 +64,12 @@ def promote(state: State, slot: int) -> None:
 
 
 @compiled_in_place
+def demote(state: State, slot: int) -> None:
+    """Stop counting a report that has become a copy."""
+    update_index(state, slot, -1)
+
+
+@compiled_in_place
 def regroup(state: State, slot: int, level: int, group: int, group_id: int) -> None:
     """Move an article to `group`, or if that is NONE to a new group with the given id."""
     if group == NONE:

@@ -143,7 +143,9 @@ class ChannelState:
         now = update.sequence
         rows = {seen.thread_name(m.absorbed): Seen(now, m.survivor) for m in update.threads_merged}
         if update.command_id:
-            rows[seen.command_name(update.command_id)] = Seen(now)
+            edited = filter(None, (update.edit.thread, update.edit.from_thread))
+            names = [*map(seen.edit_name, edited), *map(seen.thread_name, update.threads_revived)]
+            rows |= dict.fromkeys([seen.command_name(update.command_id), *names], Seen(now))
         if update.kind == ThreadUpdate.KIND_ARTICLE_ADDED:
             rows[update.key] = Seen(now, now, update.revision)
         elif update.kind == ThreadUpdate.KIND_ARTICLE_REVISED:

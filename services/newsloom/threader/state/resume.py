@@ -3,6 +3,7 @@
 import numpy as np
 
 from newsloom.contracts.memory_pb2 import Held
+from newsloom.contracts.updates_pb2 import Placement
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.errors import UserError
 from newsloom.threader.engine import Engine
@@ -34,9 +35,12 @@ def resume_engine(profile: Profile, state: ChannelState) -> Engine:
     return engine
 
 
+def original_of(place: Placement, state: ChannelState) -> int:
+    """As the engine names it. A copy stays one even when its original is forgotten."""
+    return (state.added_sequence_of(place.copy_of) or NONE) if place.copy_of else 0
+
+
 def _place(held: Held, state: ChannelState) -> tuple[int, ...]:
     place = held.placement
-    # A copy stays one even when its original is forgotten.
-    original = (state.added_sequence_of(place.copy_of) or NONE) if place.copy_of else 0
     flags = place.routine, held.adopted, held.moved, held.split_off, held.anchored
-    return held.serial, held.stamp, original, place.event, place.thread, *flags
+    return held.serial, held.stamp, original_of(place, state), place.event, place.thread, *flags

@@ -12,7 +12,7 @@ PACKED = struct.Struct("<QQIB")
 
 class Seen(NamedTuple):
     sequence: int
-    added_sequence: int = 0  # for a merged thread, its survivor
+    added_sequence: int = 0  # for a merged thread, its survivor; 0 once it is revived
     revision: int = 0
     status: int = LISTED
 
@@ -25,8 +25,12 @@ def thread_name(thread: int) -> str:
     return f"thread {thread}"
 
 
+def edit_name(thread: int) -> str:
+    return f"edit of {thread}"
+
+
 class SeenKeys:
-    """Articles by key, with editors' commands and merged threads. The oldest are forgotten."""
+    """Articles by key, commands, and merged and edited threads. The oldest are forgotten."""
 
     def __init__(self, table: dict[bytes, bytes]) -> None:
         rows = [(name.decode(), packed) for name, packed in table.items()]
@@ -39,7 +43,7 @@ class SeenKeys:
         return None if packed is None else Seen(*PACKED.unpack(packed))
 
     def survivor(self, thread: int) -> int:
-        while merged := self.get(thread_name(thread)):
+        while (merged := self.get(thread_name(thread))) and merged.added_sequence:
             thread = merged.added_sequence
         return thread
 

@@ -50,6 +50,8 @@ export const connect = (channel, query, signal) =>
 export const listUpdates = (channel, query, signal) =>
   get(within(channel, "updates"), query, signal);
 export const getCommand = (channel, id) => get(within(channel, "commands", id));
+export const listCommands = (channel, query, signal) =>
+  get(within(channel, "commands"), query, signal);
 export const lookUp = (channel, article, signal) =>
   get(within(channel, "lookup"), { article }, signal);
 

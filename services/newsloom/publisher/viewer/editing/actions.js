@@ -1,14 +1,14 @@
 // What an editor can do to a thread and to an article.
 import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
-import { go, href, remember, threadHref } from "../core/route.js";
+import { currentRoute, go, href, remember, threadHref } from "../core/route.js";
 import { headline } from "../parts/article.js";
 import { checkbox, workButton } from "../parts/controls.js";
 import { openDialog } from "../parts/dialog.js";
 import { notify } from "../parts/notices.js";
 import { threadTitle } from "../parts/summary.js";
 import { askForToken } from "../parts/token-dialog.js";
-import { carryOut } from "./commands.js";
+import { carryOut, undoButton } from "./commands.js";
 import { pickedThread, threadPicker } from "./thread-picker.js";
 
 const button = (label, onclick) => h("button", { onclick }, label);
@@ -25,6 +25,9 @@ export function threadActions(desk, thread) {
     button("Rename", () => rename(desk, thread)),
     button("Merge", () => merge(desk, thread)),
     workButton(thread.muted ? "Unmute" : "Mute", () => mute(desk, thread)),
+    button("History", () =>
+      go(href({ channel: desk.route.channel, page: "edits", id: thread.id })),
+    ),
   );
 }
 
@@ -37,7 +40,7 @@ export function articleActions(desk, story, article) {
   ];
 }
 
-function rename({ route, reload }, thread) {
+function rename(desk, thread) {
   const field = h("input", { name: "title", value: threadTitle(thread), maxlength: 200 });
   openDialog({
     title: "Rename this thread",
@@ -48,35 +51,42 @@ function rename({ route, reload }, thread) {
     action: "Rename",
     async submit(form) {
       const title = form.get("title").trim();
-      await carryOut(route.channel, { rename: { thread: thread.id, title } });
-      notify(title ? "Thread renamed." : "The thread goes by a headline again.");
-      reload();
+      const done = title ? "Thread renamed." : "The thread goes by a headline again.";
+      if (await edit(desk, { rename: { thread: thread.id, title } }, () => done)) desk.reload();
     },
   });
   field.select();
 }
 
-async function mute({ route, reload }, thread) {
-  await carryOut(route.channel, { mute: { thread: thread.id, muted: !thread.muted } });
-  notify(
-    thread.muted ? "Thread is back on the front page." : "Thread muted: it is off the front page.",
-  );
-  reload();
+async function mute(desk, { id, muted }) {
+  const done = muted
+    ? "Thread is back on the front page."
+    : "Thread muted: it is off the front page.";
+  if (await edit(desk, { mute: { thread: id, muted: !muted } }, () => done)) desk.reload();
 }
 
-function merge({ route }, thread) {
+function merge(desk, thread) {
+  const open = (id) => go(threadHref(desk.route.channel, id));
+  const consequences = (other) => [
+    other.muted && !thread.muted && "That thread is muted. Merging puts it back on the front page.",
+    thread.muted && !other.muted && "This thread will no longer be muted.",
+    thread.renamed &&
+      (other.renamed
+        ? `Its title stays, so “${thread.title}” will be only in the history.`
+        : `It will take this thread's title, “${thread.title}”.`),
+  ];
   openDialog({
     title: "Merge this thread into another",
-    body: [
+    body: (signal) => [
       h("p.note", "Its links will lead to the thread that you choose."),
-      threadPicker(route.channel, thread),
+      threadPicker({ ...desk, signal }, thread, consequences),
     ],
     action: "Merge",
     async submit(form) {
       const survivor = pickedThread(form);
-      await carryOut(route.channel, { merge: { absorbed: thread.id, survivor } });
-      notify("Threads merged.");
-      go(threadHref(route.channel, survivor));
+      const action = { merge: { absorbed: thread.id, survivor } };
+      const undone = () => open(thread.id);
+      if (await edit(desk, action, () => "Threads merged.", undone)) open(survivor);
     },
   });
 }
@@ -101,12 +111,12 @@ function split(desk, story, article) {
       if (!keys.length || keys.length === choices.length) {
         throw new Error("Tick at least one article to leave, and let at least one stay.");
       }
-      const { started } = await carryOut(channel, { split: { thread: story.thread.id, keys } });
-      notify([
+      const done = ({ started }) => [
         `${count(keys.length, "article")} split off. `,
         link(channel, started, "Open the new thread"),
-      ]);
-      afterLeaving(desk, false);
+      ];
+      const action = { split: { thread: story.thread.id, keys } };
+      if (await edit(desk, action, done)) afterLeaving(desk, false);
     },
   });
   document.querySelector("dialog :checked").scrollIntoView({ block: "center" });
@@ -114,15 +124,22 @@ function split(desk, story, article) {
 
 function move(desk, story, article) {
   const { channel } = desk.route;
+  const consequences = ({ muted }) => [
+    muted && "That thread is muted, so the article will be off the front page.",
+  ];
   openDialog({
     title: "Move this article to another thread",
-    body: [h("p.headline", headline(article)), threadPicker(channel, story.thread)],
+    body: (signal) => [
+      h("p.headline", headline(article)),
+      threadPicker({ ...desk, signal }, story.thread, consequences),
+    ],
     action: "Move",
     async submit(form) {
       const to_thread = pickedThread(form);
-      await carryOut(channel, { move: { key: article.key, to_thread } });
-      notify(["Article moved. ", link(channel, to_thread, "Open its new thread")]);
-      afterLeaving(desk, story.articles.length === 1 + article.copies.length);
+      const done = () => ["Article moved. ", link(channel, to_thread, "Open its new thread")];
+      if (await edit(desk, { move: { key: article.key, to_thread } }, done)) {
+        afterLeaving(desk, story.articles.length === 1 + article.copies.length);
+      }
     },
   });
 }
@@ -139,11 +156,21 @@ function kill(desk, story, article) {
     action: "Kill the article",
     danger: true,
     async submit() {
-      await carryOut(desk.route.channel, { kill: { key: article.key } });
-      notify("Article killed.");
-      afterLeaving(desk, story.articles.length === 1);
+      if (await edit(desk, { kill: { key: article.key } }, () => "Article killed.")) {
+        afterLeaving(desk, story.articles.length === 1);
+      }
     },
   });
+}
+
+/** Makes the edit and says so, offering its undo. Gives whether the editor is still on this page. */
+async function edit({ route }, action, message, afterUndo) {
+  const outcome = await carryOut(route.channel, action);
+  notify([
+    message(outcome),
+    !action.kill && [" ", undoButton(route.channel, outcome.id, afterUndo)],
+  ]);
+  return href(currentRoute()) === href(route);
 }
 
 function link(channel, thread, text) {

@@ -1,6 +1,8 @@
 // Sends an editor's command and reports what the threader made of it.
 import { getCommand, sendCommand } from "../core/api.js";
 import { pause } from "../core/live.js";
+import { workButton } from "../parts/controls.js";
+import { notify } from "../parts/notices.js";
 
 const PATIENCE_MS = 20_000;
 
@@ -17,4 +19,15 @@ export async function carryOut(channel, action) {
   }
   if (outcome.state === "STATE_REJECTED") throw new Error(`Not done: ${outcome.rejection}.`);
   return outcome;
+}
+
+/** Takes back the command with that id, and `then` goes wherever that calls for. */
+export function undoButton(channel, command, then) {
+  const button = workButton("Undo", async () => {
+    await carryOut(channel, { undo: { command } });
+    button.closest(".notice")?.remove();
+    notify("The edit is undone.");
+    then?.();
+  });
+  return button;
 }

@@ -1,34 +1,51 @@
-// Finds another thread for a merge or a move, by words or by a pasted link.
+// Finds another thread for a merge or a move: by its words, by its editor's title or by its link.
 import { getThread, listThreads, search } from "../core/api.js";
 import { fill, h, separated } from "../core/dom.js";
 import { when } from "../core/format.js";
-import { threadCounts, threadTitle } from "../parts/summary.js";
+import { follow } from "../core/live.js";
+import { threadBadges, threadCounts, threadTitle } from "../parts/summary.js";
 
 const TYPING_PAUSE_MS = 200;
+// The viewer's address of a thread, or that of the API or of a feed.
+const LINK = /(?:#|\/channels)\/([^/?#]+)\/threads?\/(\d+)/;
 
-export function threadPicker(channel, current) {
-  const choices = h("div.choices", { role: "radiogroup", "aria-label": "Threads" });
+/** `consequences` gives what the editor should know of the thread that she has chosen. */
+export function threadPicker({ route, signal }, current, consequences) {
+  const field = h("input", { type: "search", placeholder: "Words, or a thread's link", oninput });
+  const choices = h("div.choices", { role: "radiogroup", "aria-label": "Threads", onchange });
+  const warning = h("p.consequences", { "aria-live": "polite" });
+  let offered = [];
   let timer;
   let latest;
 
-  async function offer(text) {
-    const request = (latest = candidates(channel, text, current));
-    const content = await request.then(
-      (threads) => threads.filter((thread) => thread.id !== current.id).map(choice),
-      (error) => [h("p.note", error.message)],
-    );
+  const chosenId = () => Number(choices.querySelector(":checked")?.value);
+
+  async function offer() {
+    const request = (latest = candidates(route.channel, field.value.trim(), current));
+    let problem = "No other thread matches.";
+    const threads = await request.catch((error) => ((problem = error.message), []));
     if (request !== latest) return;
-    fill(choices, content.length ? content : h("p.note", "No other thread matches."));
+    const [id, hadFocus] = [chosenId(), choices.contains(document.activeElement)];
+    offered = threads.filter((thread) => thread.id !== current.id);
+    fill(choices, offered.length ? offered.map((one) => choice(one, id)) : h("p.note", problem));
+    if (hadFocus) choices.querySelector(":checked")?.focus();
+    onchange();
   }
 
-  function oninput({ target }) {
+  function oninput() {
     clearTimeout(timer);
-    timer = setTimeout(() => offer(target.value.trim()), TYPING_PAUSE_MS);
+    timer = setTimeout(offer, TYPING_PAUSE_MS);
   }
 
-  offer("");
-  const field = h("input", { type: "search", placeholder: "Words, or a thread's link", oninput });
-  return [h("label.field", "Find the thread", field), choices];
+  function onchange() {
+    const chosen = offered.find(({ id }) => id === chosenId());
+    fill(warning, chosen && separated(consequences(chosen), " "));
+  }
+
+  // Each title is a headline, or may quote one, so a kill or an edit elsewhere must reach it.
+  offer();
+  follow({ route, signal }, {}, offer, (update) => update?.kind !== "KIND_ARTICLE_ADDED");
+  return [h("label.field", "Find the thread", field), choices, warning];
 }
 
 export function pickedThread(form) {
@@ -37,24 +54,32 @@ export function pickedThread(form) {
 }
 
 async function candidates(channel, text, current) {
-  const linked = text.match(/\/thread\/(\d+)/);
-  if (linked) return [(await getThread(channel, linked[1], {})).thread];
-  const about = async (q) =>
-    (await search(channel, { q, per_thread: 1 })).groups.map(({ thread }) => thread);
-  if (text) return about(text);
+  const [, linkedChannel, linked] = text.match(LINK) ?? [];
+  if (linked && decodeURIComponent(linkedChannel) !== channel) {
+    throw new Error(`That link is to another channel. Choose a thread of “${channel}”.`);
+  }
+  if (linked) return [(await getThread(channel, linked, {})).thread];
+  async function about(q) {
+    const { titled, groups } = await search(channel, { q, per_thread: 1 });
+    return [...titled, ...groups.map(({ thread }) => thread)];
+  }
+  const newest = async () => (await listThreads(channel, { order: "latest", limit: 20 })).threads;
   // The likeliest ones share a key name with this thread.
-  const latest = listThreads(channel, { order: "latest", limit: 20 }).then(
-    ({ threads }) => threads,
-  );
-  const lists = await Promise.all([...current.names.slice(0, 2).map(about), latest]);
-  return [...new Map(lists.flat().map((thread) => [thread.id, thread])).values()];
+  const lists = text ? [about(text)] : [...current.names.slice(0, 2).map(about), newest()];
+  const threads = (await Promise.all(lists)).flat();
+  return [...new Map(threads.map((thread) => [thread.id, thread])).values()];
 }
 
-function choice(thread) {
+function choice(thread, chosenId) {
   const facts = separated([...threadCounts(thread), when(thread.latest_ms)], " · ");
   return h(
     "label.check",
-    h("input", { type: "radio", name: "thread", value: thread.id }),
-    h("div", h("bdi", threadTitle(thread)), h("p.meta", facts)),
+    h("input", {
+      type: "radio",
+      name: "thread",
+      value: thread.id,
+      checked: thread.id === chosenId,
+    }),
+    h("div", h("bdi", threadTitle(thread)), h("p.meta", facts, threadBadges(thread))),
   );
 }

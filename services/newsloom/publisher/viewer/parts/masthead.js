@@ -4,7 +4,7 @@ import { go, href } from "../core/route.js";
 import { showShortcuts } from "./keyboard.js";
 import { askForToken } from "./token-dialog.js";
 
-const SECTIONS = { "": "Threads", lattice: "Lattice", feeds: "Feeds" };
+const SECTIONS = { "": "Threads", lattice: "Lattice", edits: "Edits", feeds: "Feeds" };
 const THEME = "newsloom.theme";
 const channel = document.querySelector("#channel");
 const search = document.querySelector("#search");
@@ -13,7 +13,7 @@ let shown = { channel: "main", page: "", options: {} };
 export function setUpMasthead(reload) {
   channel.addEventListener("change", () => {
     // A thread id means nothing in another channel.
-    const kept = shown.page === "thread" ? {} : shown;
+    const kept = shown.id ? {} : shown;
     go(href({ ...kept, channel: channel.value }));
   });
   // The search page's filters belong to this form too, so all that is typed goes together.

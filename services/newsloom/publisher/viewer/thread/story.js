@@ -31,10 +31,11 @@ export class Story {
     );
   }
 
-  /** Whether an article or an editor's title that `earlier` showed has gone. */
+  /** Whether the thread, an article or an editor's title that `earlier` showed has gone. */
   dropsFrom(earlier) {
     return (
-      (earlier.thread.renamed && !this.thread.renamed) ||
+      earlier.thread.id !== this.thread.id ||
+      (earlier.thread.renamed && earlier.thread.title !== this.thread.title) ||
       earlier.articles.some(({ key }) => !this.byKey.has(key))
     );
   }

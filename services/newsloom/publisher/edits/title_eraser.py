@@ -27,9 +27,9 @@ def due(archive: Archive) -> list[EditorCommand]:
         with archive.read(head.channel) as snapshot:
             commands += [
                 EditorCommand(
-                    id=f"erase-title-{thread}-{sequence}", channel=head.channel, erase_title=thread
+                    id=f"erase-title-{number}-{sequence}", channel=head.channel, erase_title=number
                 )
-                for thread, sequence in snapshot.table("thread, sequence", "titles_to_erase")
+                for number, sequence in snapshot.table("number, sequence", "dropped_titles")
             ]
     return commands
 

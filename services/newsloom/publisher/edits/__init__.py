@@ -1,0 +1,1 @@
+"""Editors' commands: making them from the archive, and their history."""
