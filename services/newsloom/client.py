@@ -114,7 +114,12 @@ class Client:
         return self._call(self._stub.Lookup, request)
 
     def catch_up(
-        self, thread: int, since: datetime | None = None, after: int | None = None, page: str = ""
+        self,
+        thread: int,
+        since: datetime | None = None,
+        after: int | None = None,
+        page: str = "",
+        history: str = "",
     ) -> api.CatchUpResponse:
         """`after` is the sequence number at which the thread was last seen."""
         request = api.CatchUpRequest(
@@ -123,15 +128,16 @@ class Client:
             since_ms=_milliseconds(since),
             after=after,
             page=page,
+            history=history,
         )
         return self._call(self._stub.CatchUp, request)
 
     def catch_up_channel(
-        self, after: int, follow: Iterable[int] = (), page: str = ""
+        self, after: int, follow: Iterable[int] = (), page: str = "", history: str = ""
     ) -> api.CatchUpChannelResponse:
         """The threads in `follow` come first."""
         request = api.CatchUpChannelRequest(
-            channel=self._channel, after=after, follow=follow, page=page
+            channel=self._channel, after=after, follow=follow, page=page, history=history
         )
         return self._call(self._stub.CatchUpChannel, request)
 
@@ -164,11 +170,24 @@ class Client:
         return self._call(self._stub.ListCommands, request)
 
     def follow(
-        self, after: int | None = None, thread: int = 0, words: str = "", bodies: bool = False
+        self,
+        after: int | None = None,
+        thread: int = 0,
+        words: str = "",
+        bodies: bool = False,
+        history: str = "",
     ) -> Iterator[api.Update]:
-        """For ever, with no gap: once connected, it resumes whenever the publisher comes back."""
+        """For ever, with no gap: once connected, it resumes whenever the publisher comes back.
+
+        `history` is that of the snapshot or update that gave `after`.
+        """
         request = api.SubscribeRequest(
-            channel=self._channel, after=after, thread=thread, q=words, bodies=bodies
+            channel=self._channel,
+            after=after,
+            thread=thread,
+            q=words,
+            bodies=bodies,
+            history=history,
         )
         was_connected = False
         while True:
@@ -179,7 +198,7 @@ class Client:
                     if response.page.reset:
                         raise Reset(f"the stream cannot resume after {request.after}")
                     yield from response.page.updates
-                    request.after = response.page.sequence
+                    request.after, request.history = response.page.sequence, response.page.history
             except grpc.RpcError as error:
                 if not was_connected or error.code() != grpc.StatusCode.UNAVAILABLE:
                     raise

@@ -200,7 +200,7 @@ class Served:
 
 @contextmanager
 def serving(wire, settings=None, ready=lambda: True, peers=None, **access):
-    server = ServerSettings(port=0, **access)
+    server = ServerSettings(**{"port": 0} | access)
     with ExitStack() as stack:
         cursors = stack.enter_context(closing(SqliteCursors(wire.folder / "webhooks.sqlite")))
         settings = settings or PublisherSettings()

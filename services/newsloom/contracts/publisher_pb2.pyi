@@ -424,11 +424,13 @@ class ListChannelsResponse(_message.Message):
         CLOCK_MS_FIELD_NUMBER: _builtins.int
         ARTICLES_FIELD_NUMBER: _builtins.int
         THREADS_FIELD_NUMBER: _builtins.int
+        HISTORY_FIELD_NUMBER: _builtins.int
         name: _builtins.str
         sequence: _builtins.int
         clock_ms: _builtins.int
         articles: _builtins.int
         threads: _builtins.int
+        history: _builtins.str
         def __init__(
             self,
             *,
@@ -437,10 +439,11 @@ class ListChannelsResponse(_message.Message):
             clock_ms: _builtins.int = ...,
             articles: _builtins.int = ...,
             threads: _builtins.int = ...,
+            history: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "clock_ms", b"clock_ms", "name", b"name", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "clock_ms", b"clock_ms", "history", b"history", "name", b"name", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -556,12 +559,15 @@ class ListThreadsResponse(_message.Message):
     THREADS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_FIELD_NUMBER: _builtins.int
     BREAKING_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     """The last update that this snapshot takes in."""
     clock_ms: _builtins.int
     next_page: _builtins.str
     """Empty on the last page."""
+    history: _builtins.str
+    """Send it back with `after`."""
     @_builtins.property
     def threads(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadSummary]: ...
     @_builtins.property
@@ -577,10 +583,11 @@ class ListThreadsResponse(_message.Message):
         threads: _abc.Iterable[Global___ThreadSummary] | None = ...,
         next_page: _builtins.str = ...,
         breaking: _abc.Iterable[Global___ThreadSummary] | None = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["breaking", b"breaking", "channel", b"channel", "clock_ms", b"clock_ms", "next_page", b"next_page", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["breaking", b"breaking", "channel", b"channel", "clock_ms", b"clock_ms", "history", b"history", "next_page", b"next_page", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -624,12 +631,15 @@ class GetThreadResponse(_message.Message):
 
     CHANNEL_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     CLOCK_MS_FIELD_NUMBER: _builtins.int
     THREAD_FIELD_NUMBER: _builtins.int
     ARTICLES_FIELD_NUMBER: _builtins.int
     FEATURES_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
+    history: _builtins.str
+    """Send it back with `after`."""
     clock_ms: _builtins.int
     @_builtins.property
     def thread(self) -> Global___ThreadSummary: ...
@@ -644,6 +654,7 @@ class GetThreadResponse(_message.Message):
         *,
         channel: _builtins.str = ...,
         sequence: _builtins.int = ...,
+        history: _builtins.str = ...,
         clock_ms: _builtins.int = ...,
         thread: Global___ThreadSummary | None = ...,
         articles: _abc.Iterable[Global___ThreadedArticle] | None = ...,
@@ -651,7 +662,7 @@ class GetThreadResponse(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "thread", b"thread"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "channel", b"channel", "clock_ms", b"clock_ms", "features", b"features", "sequence", b"sequence", "thread", b"thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "channel", b"channel", "clock_ms", b"clock_ms", "features", b"features", "history", b"history", "sequence", b"sequence", "thread", b"thread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -755,6 +766,7 @@ class SearchResponse(_message.Message):
     PARTIAL_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_FIELD_NUMBER: _builtins.int
     TITLED_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     clock_ms: _builtins.int
@@ -763,6 +775,8 @@ class SearchResponse(_message.Message):
     partial: _builtins.bool
     """Older matches remain, which later pages reach."""
     next_page: _builtins.str
+    history: _builtins.str
+    """Send it back with `after`."""
     @_builtins.property
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___SearchResponse.Group]: ...
     @_builtins.property
@@ -780,10 +794,11 @@ class SearchResponse(_message.Message):
         partial: _builtins.bool = ...,
         next_page: _builtins.str = ...,
         titled: _abc.Iterable[Global___ThreadSummary] | None = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "groups", b"groups", "matches", b"matches", "next_page", b"next_page", "partial", b"partial", "sequence", b"sequence", "titled", b"titled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "groups", b"groups", "history", b"history", "matches", b"matches", "next_page", b"next_page", "partial", b"partial", "sequence", b"sequence", "titled", b"titled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -859,8 +874,11 @@ class LookupResponse(_message.Message):
     CHANNEL_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
     FOUND_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
+    history: _builtins.str
+    """Send it back with `after`."""
     @_builtins.property
     def found(self) -> _containers.RepeatedCompositeFieldContainer[Global___LookupResponse.Found]:
         """More than one if feeds share an id or a URL."""
@@ -871,10 +889,11 @@ class LookupResponse(_message.Message):
         channel: _builtins.str = ...,
         sequence: _builtins.int = ...,
         found: _abc.Iterable[Global___LookupResponse.Found] | None = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "found", b"found", "sequence", b"sequence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "found", b"found", "history", b"history", "sequence", b"sequence"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -890,6 +909,7 @@ class CatchUpRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     thread: _builtins.int
     since_ms: _builtins.int
@@ -900,6 +920,8 @@ class CatchUpRequest(_message.Message):
     """The sequence number at which the reader last saw the thread."""
     page: _builtins.str
     """`next_page` of the page before."""
+    history: _builtins.str
+    """As in ListUpdatesRequest."""
     def __init__(
         self,
         *,
@@ -909,10 +931,11 @@ class CatchUpRequest(_message.Message):
         limit: _builtins.int = ...,
         after: _builtins.int | None = ...,
         page: _builtins.str = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_since_ms", b"_since_ms", "after", b"after", "since_ms", b"since_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_since_ms", b"_since_ms", "after", b"after", "channel", b"channel", "limit", b"limit", "page", b"page", "since_ms", b"since_ms", "thread", b"thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "_since_ms", b"_since_ms", "after", b"after", "channel", b"channel", "history", b"history", "limit", b"limit", "page", b"page", "since_ms", b"since_ms", "thread", b"thread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
     _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015
@@ -1024,6 +1047,7 @@ class CatchUpResponse(_message.Message):
     ARRIVED_FIELD_NUMBER: _builtins.int
     RESET_FIELD_NUMBER: _builtins.int
     FOLLOWED_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     """Keep the first page's, and send it as `after` next time."""
@@ -1033,7 +1057,9 @@ class CatchUpResponse(_message.Message):
     arrived: _builtins.int
     """Articles that came in, including those that say nothing new."""
     reset: _builtins.bool
-    """`after` is older than retention keeps, or ahead of the channel. This is what can be told."""
+    """`after` is too old, ahead of the channel, or of a lost history. This is what can be told."""
+    history: _builtins.str
+    """Send it back with `after`."""
     @_builtins.property
     def thread(self) -> Global___ThreadSummary:
         """Only the id, if no article is left."""
@@ -1068,10 +1094,11 @@ class CatchUpResponse(_message.Message):
         arrived: _builtins.int = ...,
         reset: _builtins.bool = ...,
         followed: _abc.Iterable[_builtins.int] | None = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["thread", b"thread"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrived", b"arrived", "channel", b"channel", "followed", b"followed", "moved", b"moved", "next_page", b"next_page", "partial", b"partial", "reset", b"reset", "sentences", b"sentences", "sequence", b"sequence", "thread", b"thread", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrived", b"arrived", "channel", b"channel", "followed", b"followed", "history", b"history", "moved", b"moved", "next_page", b"next_page", "partial", b"partial", "reset", b"reset", "sentences", b"sentences", "sequence", b"sequence", "thread", b"thread", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1087,6 +1114,7 @@ class CatchUpChannelRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _builtins.int
     PER_THREAD_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     after: _builtins.int
     """The sequence number at which the reader last caught up. It is required."""
@@ -1095,6 +1123,8 @@ class CatchUpChannelRequest(_message.Message):
     per_thread: _builtins.int
     """Sentences for each thread: 3 by default, 200 at most."""
     page: _builtins.str
+    history: _builtins.str
+    """As in ListUpdatesRequest."""
     @_builtins.property
     def follow(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The threads to put first: 200 at most. A merged id stands for the survivor."""
@@ -1108,10 +1138,11 @@ class CatchUpChannelRequest(_message.Message):
         limit: _builtins.int = ...,
         per_thread: _builtins.int = ...,
         page: _builtins.str = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "channel", b"channel", "follow", b"follow", "limit", b"limit", "page", b"page", "per_thread", b"per_thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "channel", b"channel", "follow", b"follow", "history", b"history", "limit", b"limit", "page", b"page", "per_thread", b"per_thread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
     _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015
@@ -1129,12 +1160,15 @@ class CatchUpChannelResponse(_message.Message):
     THREADS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_FIELD_NUMBER: _builtins.int
     RESET_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     """Keep the first page's, and send it as `after` next time."""
     clock_ms: _builtins.int
     next_page: _builtins.str
     reset: _builtins.bool
+    history: _builtins.str
+    """Send it back with `after`."""
     @_builtins.property
     def threads(self) -> _containers.RepeatedCompositeFieldContainer[Global___CatchUpResponse]:
         """The first page of each thread's own answer."""
@@ -1148,10 +1182,11 @@ class CatchUpChannelResponse(_message.Message):
         threads: _abc.Iterable[Global___CatchUpResponse] | None = ...,
         next_page: _builtins.str = ...,
         reset: _builtins.bool = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "next_page", b"next_page", "reset", b"reset", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "history", b"history", "next_page", b"next_page", "reset", b"reset", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1387,6 +1422,7 @@ class Update(_message.Message):
     COMMAND_ID_FIELD_NUMBER: _builtins.int
     REJECTION_FIELD_NUMBER: _builtins.int
     THREADS_REVIVED_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     kind: _updates_pb2.ThreadUpdate.Kind.ValueType
     clock_ms: _builtins.int
@@ -1394,6 +1430,8 @@ class Update(_message.Message):
     """The article added, revised or withdrawn."""
     command_id: _builtins.str
     rejection: _builtins.str
+    history: _builtins.str
+    """Names the channel's past up to here. A number that is used again after a restore has another."""
     @_builtins.property
     def articles(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadedArticle]: ...
     @_builtins.property
@@ -1433,10 +1471,11 @@ class Update(_message.Message):
         command_id: _builtins.str = ...,
         rejection: _builtins.str = ...,
         threads_revived: _abc.Iterable[_builtins.int] | None = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "clock_ms", b"clock_ms", "command_id", b"command_id", "key", b"key", "kind", b"kind", "rejection", b"rejection", "removed_keys", b"removed_keys", "removed_threads", b"removed_threads", "sequence", b"sequence", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "clock_ms", b"clock_ms", "command_id", b"command_id", "history", b"history", "key", b"key", "kind", b"kind", "rejection", b"rejection", "removed_keys", b"removed_keys", "removed_threads", b"removed_threads", "sequence", b"sequence", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1452,6 +1491,7 @@ class ListUpdatesRequest(_message.Message):
     Q_FIELD_NUMBER: _builtins.int
     BODIES_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     after: _builtins.int
     """The last sequence number seen. If absent, the stream starts from now."""
@@ -1462,6 +1502,8 @@ class ListUpdatesRequest(_message.Message):
     bodies: _builtins.bool
     limit: _builtins.int
     """100 by default, 1,000 at most."""
+    history: _builtins.str
+    """The `history` that came with `after`. If a restore has lost it, the answer is `reset`."""
     def __init__(
         self,
         *,
@@ -1471,10 +1513,11 @@ class ListUpdatesRequest(_message.Message):
         q: _builtins.str = ...,
         bodies: _builtins.bool = ...,
         limit: _builtins.int = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "bodies", b"bodies", "channel", b"channel", "limit", b"limit", "q", b"q", "thread", b"thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "bodies", b"bodies", "channel", b"channel", "history", b"history", "limit", b"limit", "q", b"q", "thread", b"thread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
     _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015
@@ -1492,6 +1535,7 @@ class ListUpdatesResponse(_message.Message):
     MORE_FIELD_NUMBER: _builtins.int
     RESET_FIELD_NUMBER: _builtins.int
     FOLLOWING_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     """Where to resume: it is past the last update when a filter dropped some."""
@@ -1499,6 +1543,8 @@ class ListUpdatesResponse(_message.Message):
     """Another page is ready."""
     reset: _builtins.bool
     """The cursor cannot be served. Take a fresh snapshot."""
+    history: _builtins.str
+    """Send it back with `after`."""
     @_builtins.property
     def updates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Update]: ...
     @_builtins.property
@@ -1514,10 +1560,11 @@ class ListUpdatesResponse(_message.Message):
         more: _builtins.bool = ...,
         reset: _builtins.bool = ...,
         following: _abc.Iterable[_builtins.int] | None = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "following", b"following", "more", b"more", "reset", b"reset", "sequence", b"sequence", "updates", b"updates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "following", b"following", "history", b"history", "more", b"more", "reset", b"reset", "sequence", b"sequence", "updates", b"updates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1532,12 +1579,14 @@ class SubscribeRequest(_message.Message):
     THREAD_FIELD_NUMBER: _builtins.int
     Q_FIELD_NUMBER: _builtins.int
     BODIES_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     after: _builtins.int
     """As in ListUpdatesRequest."""
     thread: _builtins.int
     q: _builtins.str
     bodies: _builtins.bool
+    history: _builtins.str
     def __init__(
         self,
         *,
@@ -1546,10 +1595,11 @@ class SubscribeRequest(_message.Message):
         thread: _builtins.int = ...,
         q: _builtins.str = ...,
         bodies: _builtins.bool = ...,
+        history: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "bodies", b"bodies", "channel", b"channel", "q", b"q", "thread", b"thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "bodies", b"bodies", "channel", b"channel", "history", b"history", "q", b"q", "thread", b"thread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
     _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015

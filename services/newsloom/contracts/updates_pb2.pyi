@@ -355,6 +355,7 @@ class ThreadUpdate(_message.Message):
     EDIT_FIELD_NUMBER: _builtins.int
     THREADS_REVIVED_FIELD_NUMBER: _builtins.int
     TITLES_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     """From 1, with no gaps."""
@@ -374,6 +375,10 @@ class ThreadUpdate(_message.Message):
     """The editor's command that this answers, if any."""
     rejection: _builtins.str
     """Why it was rejected: a fixed phrase with none of an article's words."""
+    history: _builtins.int
+    """A digest of this update and all before it. After a restore, a sequence number that is used
+    again has another. It is 0 in updates from before the field was added.
+    """
     @_builtins.property
     def placed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Placement]:
         """The new place of an added article, first, and of each article that moved.
@@ -441,10 +446,11 @@ class ThreadUpdate(_message.Message):
         edit: Global___Edit | None = ...,
         threads_revived: _abc.Iterable[_builtins.int] | None = ...,
         titles: _abc.Iterable[Global___ThreadTitle] | None = ...,
+        history: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "final", b"final", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "final", b"final", "history", b"history", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.threader_pb2 import EditRequest, MatchRequest
 from newsloom.domain.errors import UserError
 from newsloom.publisher.archive import Archive, Snapshot
+from newsloom.publisher.archive.history import History
 from newsloom.publisher.edits import history
 from newsloom.publisher.edits.commands import command_for, outcome_of
 from newsloom.publisher.peers import Peers
@@ -23,6 +24,10 @@ COMMAND_SECONDS = 10.0
 LAG_SECONDS = 2.0  # how long a replica may take to reach a number that another has given out
 MAX_UPDATES = 1_000
 PENDING = api.CommandOutcome.STATE_PENDING
+
+WithCursor = (
+    api.ListUpdatesRequest | api.SubscribeRequest | api.CatchUpRequest | api.CatchUpChannelRequest
+)
 
 
 class PublisherApi:
@@ -42,7 +47,7 @@ class PublisherApi:
 
     def list_channels(self, request: api.ListChannelsRequest) -> api.ListChannelsResponse:
         self.check_ready()
-        return listing.list_channels(self.archive.heads())
+        return listing.list_channels(self.archive)
 
     def list_threads(self, request: api.ListThreadsRequest) -> api.ListThreadsResponse:
         with self.read(request.channel) as snapshot:
@@ -65,12 +70,12 @@ class PublisherApi:
             return lookup.lookup(snapshot, request)
 
     def catch_up(self, request: api.CatchUpRequest) -> api.CatchUpResponse:
-        self._reach(request.channel, request.after)
+        self.cursor_of(request)
         with self.read(request.channel) as snapshot:
             return catch_up.in_thread(snapshot, request)
 
     def catch_up_channel(self, request: api.CatchUpChannelRequest) -> api.CatchUpChannelResponse:
-        self._reach(request.channel, request.after)
+        self.cursor_of(request)
         with self.read(request.channel) as snapshot:
             return catch_up.in_channel(snapshot, request)
 
@@ -82,7 +87,9 @@ class PublisherApi:
         limit = size("limit", request.limit, 100, MAX_UPDATES)
         after = self.cursor_of(request)
         with self.read(request.channel) as snapshot:
-            return page_of_updates(snapshot, selection_of(request), after, limit)
+            return page_of_updates(
+                snapshot, selection_of(request), after, limit, history=request.history
+            )
 
     def open_stream(
         self, request: api.ListUpdatesRequest | api.SubscribeRequest
@@ -90,13 +97,14 @@ class PublisherApi:
         """A page with no updates, which checks the request and says where the stream starts."""
         after = self.cursor_of(request)
         with self.read(request.channel) as snapshot:
-            return page_of_updates(snapshot, selection_of(request), after, 1, through=after or 0)
+            return page_of_updates(
+                snapshot, selection_of(request), after, 1, after or 0, request.history
+            )
 
-    def cursor_of(self, request: api.ListUpdatesRequest | api.SubscribeRequest) -> int | None:
-        if not request.HasField("after"):
-            return None
-        self._reach(request.channel, request.after)
-        return request.after
+    def cursor_of(self, request: WithCursor) -> int | None:
+        """Gives a lagging replica a moment to reach it."""
+        self._reach(request.channel, max(request.after, History.parse(request.history).sequence))
+        return request.after if request.HasField("after") else None
 
     def match_draft(self, request: api.MatchDraftRequest) -> api.MatchDraftResponse:
         if not (request.title.strip() or request.body.strip()):

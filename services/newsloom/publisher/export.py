@@ -52,7 +52,7 @@ class ChannelExport:
         self._links = links
         self._folder = root / "channels" / re.sub(r"^\.|[^\w.-]", "_", links.channel)
         self._mark = self._folder / ".exported"
-        self._noted = self._marked()
+        self._noted, self._history = self._marked()
         self._is_done = False
         self._stale: set[int] = set()
         self._urgent: set[int] = set()  # their files hold text that must go
@@ -79,21 +79,21 @@ class ChannelExport:
         replace_file(self._folder / "index.atom", atom(index))
         if self._stale:
             return True
-        replace_file(self._mark, orjson.dumps([self._links.base, self._noted]))
+        replace_file(self._mark, orjson.dumps([self._links.base, self._history, self._noted]))
         self._is_done = True
         return index.sequence - self._noted > CHANGES_IN_A_ROUND // 10
 
-    def _marked(self) -> int:
+    def _marked(self) -> tuple[int, str]:
         """Where the last export ended; -1 if there was none with these links."""
         try:
-            base, sequence = orjson.loads(self._mark.read_bytes())
+            base, history, sequence = orjson.loads(self._mark.read_bytes())
         except (FileNotFoundError, ValueError):
-            return -1
-        return sequence if base == self._links.base else -1
+            return -1, ""
+        return (sequence, history) if base == self._links.base else (-1, "")
 
     def _note_changes(self, snapshot: Snapshot) -> None:
         head = snapshot.head
-        if not head.forgotten <= self._noted <= head.sequence:
+        if not snapshot.continues(self._noted, self._history):
             written = (path.stem for path in self._folder.glob("threads/*.cdf"))
             self._urgent |= {int(stem) for stem in written if stem.isdecimal()}
             self._stale |= {thread for (thread,) in snapshot.table("id", "threads")}
@@ -105,6 +105,7 @@ class ChannelExport:
             if change.reworded or moved:
                 self._urgent.update(change.threads)
             self._noted = change.sequence
+        self._history = snapshot.history
 
     def _write_thread(self, snapshot: Snapshot, thread: int) -> None:
         documents = {}

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from newsloom.contracts.publisher_pb2 import ListUpdatesResponse
@@ -24,7 +24,8 @@ class Page:
     message: ListUpdatesResponse
     size: int
     reworded: int  # it is stale once the channel's text has changed since
-    frames: bytes = b""  # as server-sent events, once someone has needed them
+    # As server-sent events, once someone has needed them: by whether their ids hold the history.
+    frames: dict[bool, bytes] = field(default_factory=dict)
 
 
 class Broadcast:

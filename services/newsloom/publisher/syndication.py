@@ -15,10 +15,10 @@ CHANGES_AT_ONCE = 1_000
 RESET = ("reset", "true")
 
 
-def index(snapshot: Snapshot, links: Links, after: int | None = None) -> Feed:
+def index(snapshot: Snapshot, links: Links, after: int | None = None, history: str = "") -> Feed:
     """With a cursor that cannot be served, the whole of it, marked as a reset."""
     if after is not None:
-        page = page_of_updates(snapshot, Selection(), after, CHANGES_AT_ONCE)
+        page = page_of_updates(snapshot, Selection(), after, CHANGES_AT_ONCE, history=history)
         if not page.reset:
             return feed.index_changes(links, page, after)
     whole = feed.index_feed(links, list_threads(snapshot, ListThreadsRequest(limit=INDEX_THREADS)))
@@ -28,10 +28,17 @@ def index(snapshot: Snapshot, links: Links, after: int | None = None) -> Feed:
 
 
 def thread_document(
-    snapshot: Snapshot, links: Links, thread: ThreadRow, suffix: str, after: int | None = None
+    snapshot: Snapshot,
+    links: Links,
+    thread: ThreadRow,
+    suffix: str,
+    after: int | None = None,
+    history: str = "",
 ) -> bytes:
     if after is not None:
-        page = page_of_updates(snapshot, Selection(thread.id), after, CHANGES_AT_ONCE)
+        page = page_of_updates(
+            snapshot, Selection(thread.id), after, CHANGES_AT_ONCE, history=history
+        )
         if not page.reset:
             return xml.cdf(feed.thread_changes(links, summary(snapshot, thread), page, after))
     whole = get_thread(snapshot, GetThreadRequest(thread=thread.id))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import xxhash
 
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Analyzed
 from newsloom.contracts.threader_pb2 import MatchResponse
@@ -240,7 +241,21 @@ class Channel:
 
     def _publish(self, *entries: LogEntry) -> None:
         entries[-1].update.channel = self.name
+        entries[-1].update.history = _history_after(self._state.history, entries)
         for entry in entries:
             entry.channel = self.name
             self._state.fold(entry)
         self._entries += entries
+
+
+def _history_after(history: int, entries: Sequence[LogEntry]) -> int:
+    """The words count, since two corrections of one article may differ in nothing else."""
+    update, digest = entries[-1].update, xxhash.xxh3_64(seed=history)
+    offset, update.input_offset = update.input_offset, 0  # it depends on the transport
+    digest.update(update.SerializeToString())
+    update.input_offset = offset
+    for entry in entries[:-1]:
+        article = entry.article.article
+        said = entry.name.title, article.title, article.body, article.url, article.source
+        digest.update("\0".join((*said, article.author, article.image_url)).encode())
+    return digest.intdigest()

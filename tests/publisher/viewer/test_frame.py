@@ -1,10 +1,13 @@
 """What holds on every page: safety, tokens, errors, themes and phones."""
 
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.publisher.viewer.newsroom import running
 from tests.publisher.viewer.stories import article, largest
+from tests.publisher.wire import BANK, FERRY, Wire, serving
 
 VIEWS = ["graph", "tree", "outline", "full", "new"]
 # Escaped, so that it is still markup after the reader has cleaned it once.
@@ -143,3 +146,16 @@ def test_a_narrow_masthead_has_two_rows(page, width):
     assert page.locator(".masthead").bounding_box()["height"] < 90
     assert page.locator("#search").bounding_box()["width"] > 120
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_page_is_drawn_again_when_a_restore_reuses_its_number(page, tmp_path):
+    port = 0
+    for name, title in ("lost", FERRY[0]), ("restored", BANK[0]):
+        wire = Wire(tmp_path / name)
+        wire.add(title)
+        with closing(wire.archive), serving(wire, port=port) as served:
+            if not port:
+                port = served.port
+                page.goto(f"http://127.0.0.1:{port}/#/main/thread/1")
+            expect(page.locator("h1")).to_have_text(title)
+            expect(page.get_by_role("status")).to_have_text("Live")

@@ -165,7 +165,8 @@ def test_a_cursor_from_another_history_gets_a_reset(served, monkeypatch):
     monkeypatch.setattr("newsloom.publisher.api.LAG_SECONDS", 0)
     assert served.http.get(f"{MAIN}/updates?after=99").json()["reset"]
     with served.http.stream("GET", f"{MAIN}/updates?after=99", headers=STREAM) as response:
-        assert list(events(response)) == [("reset", None, {"sequence": 5})]
+        position = {"sequence": 5, "history": served.client.threads().history}
+        assert list(events(response)) == [("reset", None, position)]
 
 
 def test_a_client_that_never_reads_holds_up_nobody(served, news):

@@ -129,9 +129,37 @@ def test_a_receiver_that_fell_behind_retention_is_told(tmp_path, receiver):
         pass
     wire.add(*FERRY)
     wire.add(*["Harvest festival begins"] * 61, published_ms=START_MS + 9 * DAY_MS)
-    with closing(wire.archive), serving(wire, hooked(receiver)):
+    with closing(wire.archive), serving(wire, hooked(receiver)) as served:
         (event,) = events(receiver, 1)
-    assert (event.get_type(), event.get_data()) == ("newsloom.reset", {"sequence": 64})
+        position = {"sequence": 64, "history": served.client.threads().history}
+    assert (event.get_type(), event.get_data()) == ("newsloom.reset", position)
+
+
+def test_a_number_that_is_used_again_has_another_id(tmp_path, receiver):
+    for count, body in enumerate(["Two were hurt.", "Ten were hurt.", "Two were hurt."], 1):
+        wire = Wire(tmp_path / str(count))
+        wire.add(FERRY[0])
+        with closing(wire.archive), serving(wire, hooked(receiver)):
+            wire.revise("k1", body=body)
+            assert sequences(receiver, count) == [2] * count
+    lost, restored, same = (headers["webhook-id"] for headers, _ in receiver.taken)
+    assert lost == same != restored
+
+
+@pytest.mark.parametrize("titles", [BANK[:1], BANK, BANK + FERRY], ids=["fewer", "same", "more"])
+def test_a_cursor_that_outlived_its_history_gets_a_reset(wire, receiver, titles, monkeypatch):
+    monkeypatch.setattr(sender, "LAG_SECONDS", 0.1)
+    (hook,) = hooked(receiver).webhooks
+    restored = Wire(wire.folder / "restored")
+    restored.add(*titles)
+    with closing(restored.archive), closing(SqliteCursors(wire.folder / "cursors")) as cursors:
+        with sending(hook, wire.archive, cursors):
+            wire.add(*FERRY[:2])
+            events(receiver, 2)
+        with sending(hook, restored.archive, cursors):
+            assert events(receiver, 3)[2].get_type() == "newsloom.reset"
+            restored.add("Harvest festival begins")
+            assert sequences(receiver, 4) == [1, 2, len(titles), len(titles) + 1]
 
 
 @pytest.fixture(params=["sqlite", "redis"])

@@ -190,6 +190,7 @@ def _log(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> None:
         update.rejection,
         work.head.reworded == sequence,
         update.threads_revived[:],
+        update.history,
     )
     work.add("changes", (sequence, change.packed()))
     for thread in change.threads:

@@ -46,13 +46,15 @@ class Retention:
 
 
 def _forget_changes(work: UnitOfWork, horizon: float) -> None:
-    oldest = work.run("SELECT * FROM changes ORDER BY sequence LIMIT ?", MOST_IN_A_ROUND)
-    for sequence, packed in list(oldest):
+    sql = "SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?"
+    for sequence, packed in list(work.run(sql, work.head.forgotten, MOST_IN_A_ROUND)):
         change = Change.unpacked(sequence, packed)
         if change.clock >= horizon:
             break
         for thread in change.threads:
             work.run("DELETE FROM touches WHERE thread = ? AND sequence = ?", thread, sequence)
         work.head.forgotten = sequence
-    for table in ("changes", "amendments", "edits", "reversals", "edited_articles"):
+    for table in ("amendments", "edits", "reversals", "edited_articles"):
         work.run(f"DELETE FROM {table} WHERE sequence <= ?", work.head.forgotten)
+    # The last one stays, for the history of a cursor that stands on it.
+    work.run("DELETE FROM changes WHERE sequence < ?", work.head.forgotten)

@@ -128,6 +128,7 @@ class Change(NamedTuple):
     rejection: str
     reworded: bool  # it replaced or removed text
     revived: Sequence[int] = ()
+    digest: int = 0  # of the history up to here
 
     def packed(self) -> bytes:
         return orjson.dumps(self[1:])

@@ -12,6 +12,7 @@ import orjson
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.publisher.archive.cache import ThreadCache
 from newsloom.publisher.archive.database import listed
+from newsloom.publisher.archive.history import History
 from newsloom.publisher.archive.lineage import survivor_of
 from newsloom.publisher.archive.rows import ArticleRow, Change, Head, ThreadRow
 from newsloom.runtime.errors import NotFound
@@ -27,6 +28,20 @@ class Snapshot:
         self.cache = cache
         self.genus_limit = genus_limit
         self.head = Head(*db.execute("SELECT * FROM head").get)
+
+    @property
+    def history(self) -> str:
+        return str(self.history_at(self.head.sequence))
+
+    def history_at(self, sequence: int) -> History:
+        kept = self.changes_numbered([sequence])
+        return History(sequence, kept[0].digest if kept else 0)
+
+    def continues(self, after: int | None, history: str = "") -> bool:
+        """Whether a cursor can be served: the updates since are kept, and none before was lost."""
+        seen, head = History.parse(history), self.head
+        is_kept = after is None or head.forgotten <= after <= head.sequence
+        return is_kept and seen.sequence <= head.sequence and seen == self.history_at(seen.sequence)
 
     def run(self, sql: str, *bindings: Any) -> apsw.Cursor:
         return self.db.execute(sql, bindings)

@@ -64,10 +64,16 @@ class Feed:
     sequence: int
     items: list[Item]
     notes: list[Note] = field(default_factory=list)
+    history: str = ""
 
     @property
     def time_ms(self) -> int:
         return max((item.time_ms for item in self.items), default=0)
+
+    @property
+    def position(self) -> list[Note]:
+        history: list[Note] = [("history", self.history)] if self.history else []
+        return [("sequence", self.sequence), *history]
 
     def address(self, suffix: str) -> str:
         return self.links.thread(self.thread, suffix) if self.thread else self.links.index(suffix)
@@ -75,14 +81,32 @@ class Feed:
 
 def index_feed(links: Links, listed: ListThreadsResponse) -> Feed:
     items = [_thread_item(links, thread) for thread in listed.threads]
-    return Feed(links, 0, f"Newsloom: {links.channel}", "News threads", listed.sequence, items)
+    return Feed(
+        links,
+        0,
+        f"Newsloom: {links.channel}",
+        "News threads",
+        listed.sequence,
+        items,
+        [],
+        listed.history,
+    )
 
 
 def thread_feed(links: Links, whole: GetThreadResponse) -> Feed:
     thread = whole.thread
     items = [_article_item(links, article) for article in reversed(whole.articles)]
     notes: list[Note] = [("thread", thread.id)]
-    return Feed(links, thread.id, thread.title, _abstract(thread), whole.sequence, items, notes)
+    return Feed(
+        links,
+        thread.id,
+        thread.title,
+        _abstract(thread),
+        whole.sequence,
+        items,
+        notes,
+        whole.history,
+    )
 
 
 def merged_feed(links: Links, thread: int, survivor: int, sequence: int) -> Feed:
@@ -100,7 +124,9 @@ def index_changes(links: Links, page: ListUpdatesResponse, after: int) -> Feed:
     gone |= {thread.id for thread in threads.values() if thread.muted or thread.routine}
     shown = [thread for thread in threads.values() if thread.id not in gone]
     shown.sort(key=lambda thread: (thread.latest_ms, thread.id), reverse=True)
-    feed = index_feed(links, ListThreadsResponse(sequence=page.sequence, threads=shown))
+    feed = index_feed(
+        links, ListThreadsResponse(sequence=page.sequence, history=page.history, threads=shown)
+    )
     feed.notes.extend(_change_notes(page, after))
     feed.notes.extend(("removed", thread) for thread in sorted(gone))
     return feed
@@ -114,7 +140,9 @@ def thread_changes(
     gone |= {key for key, article in touched.items() if article.thread != thread.id}
     articles = [article for key, article in touched.items() if key not in gone]
     articles.sort(key=lambda article: article.published_ms)
-    changed = GetThreadResponse(sequence=page.sequence, thread=thread, articles=articles)
+    changed = GetThreadResponse(
+        sequence=page.sequence, history=page.history, thread=thread, articles=articles
+    )
     feed = thread_feed(links, changed)
     feed.notes.extend(_change_notes(page, after))
     feed.notes.extend(("removed", key) for key in sorted(gone))

@@ -23,7 +23,7 @@ def cdf(feed: Feed) -> bytes:
     _add(channel, "TITLE", feed.title)
     _add(channel, "ABSTRACT", feed.abstract)
     _add(_add(channel, "SCHEDULE"), "INTERVALTIME", MIN=str(POLL_MINUTES))
-    _annotate(channel, [("sequence", feed.sequence), *feed.notes])
+    _annotate(channel, [*feed.position, *feed.notes])
     for item in feed.items:
         element = _add(channel, "ITEM", HREF=item.link, LASTMOD=to_the_minute(item.time_ms))
         _add(element, "TITLE", item.title)
@@ -41,7 +41,7 @@ def atom(feed: Feed) -> bytes:
     _add(root, "updated", to_the_second(feed.time_ms))
     _add(_add(root, "author"), "name", "Newsloom")
     _add(root, "link", rel="self", href=feed.address("atom"))
-    _annotate(root, [("sequence", feed.sequence), *feed.notes])
+    _annotate(root, [*feed.position, *feed.notes])
     for item in feed.items:
         entry = _add(root, "entry")
         _add(entry, "id", item.urn)

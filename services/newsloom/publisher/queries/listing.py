@@ -1,6 +1,5 @@
 """Lists of channels and of threads."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from newsloom.contracts.publisher_pb2 import (
@@ -9,8 +8,8 @@ from newsloom.contracts.publisher_pb2 import (
     ListThreadsResponse,
 )
 from newsloom.domain.errors import UserError
-from newsloom.publisher.archive import Snapshot
-from newsloom.publisher.archive.rows import Head, ThreadRow
+from newsloom.publisher.archive import Archive, Snapshot
+from newsloom.publisher.archive.rows import ThreadRow
 from newsloom.publisher.queries.filters import ArticleFilter
 from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summary
@@ -26,13 +25,16 @@ _COLUMNS = {
 }
 
 
-def list_channels(heads: Sequence[Head]) -> ListChannelsResponse:
-    response = ListChannelsResponse()
+def list_channels(archive: Archive) -> ListChannelsResponse:
+    response, heads = ListChannelsResponse(), archive.heads()
     # `main` is there from the start, and is no use to a newsroom that names its own channels.
-    for head in [head for head in heads if head.sequence] or heads:
+    for listed in [head for head in heads if head.sequence] or heads:
+        with archive.read(listed.channel) as snapshot:
+            head, history = snapshot.head, snapshot.history
         response.channels.add(
             name=head.channel,
             sequence=head.sequence,
+            history=history,
             clock_ms=head.clock,
             articles=head.articles,
             threads=head.threads,
@@ -68,6 +70,7 @@ def list_threads(snapshot: Snapshot, request: ListThreadsRequest) -> ListThreads
     return ListThreadsResponse(
         channel=snapshot.head.channel,
         sequence=snapshot.head.sequence,
+        history=snapshot.history,
         clock_ms=snapshot.head.clock,
         threads=[summary(snapshot, row) for row in rows[:limit]],
         next_page=page_token(getattr(last, column), last.id) if last else "",

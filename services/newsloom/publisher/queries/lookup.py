@@ -31,6 +31,7 @@ def lookup(snapshot: Snapshot, request: LookupRequest) -> LookupResponse:
     return LookupResponse(
         channel=snapshot.head.channel,
         sequence=snapshot.head.sequence,
+        history=snapshot.history,
         found=[_surroundings(snapshot, row) for row in rows],
     )
 

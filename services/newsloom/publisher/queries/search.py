@@ -47,6 +47,7 @@ def search(snapshot: Snapshot, request: SearchRequest) -> SearchResponse:
     response = SearchResponse(
         channel=snapshot.head.channel,
         sequence=snapshot.head.sequence,
+        history=snapshot.history,
         clock_ms=snapshot.head.clock,
         matches=len(hits),
         partial=bool(older),

@@ -67,6 +67,7 @@ def _heading(snapshot: Snapshot, thread: ThreadRow) -> GetThreadResponse:
     return GetThreadResponse(
         channel=head.channel,
         sequence=head.sequence,
+        history=snapshot.history,
         clock_ms=head.clock,
         thread=summary(snapshot, thread),
     )

@@ -11,6 +11,7 @@ from newsloom.contracts.publisher_pb2 import ListUpdatesResponse, Update
 from newsloom.contracts.updates_pb2 import ThreadUpdate
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.fulltext import phrases
+from newsloom.publisher.archive.history import History
 from newsloom.publisher.archive.rows import ArticleRow, Change
 from newsloom.publisher.archive.snapshot import LARGEST_ID
 from newsloom.publisher.queries.articles import views_by_key
@@ -36,16 +37,20 @@ def page_of_updates(
     after: int | None,
     limit: int,
     through: int = LARGEST_ID,
+    history: str = "",
 ) -> ListUpdatesResponse:
     head = snapshot.head
     query = " ".join(phrases(selection.words))
-    family = Family(snapshot, selection.thread) if selection.thread else None
-    following = sorted(snapshot.threads(family.members)) if family else []
-    page = ListUpdatesResponse(channel=head.channel, sequence=head.sequence, following=following)
-    if after is None:
-        return page
-    if not head.forgotten <= after <= head.sequence:
+    # The history is the head's even if the page ends sooner, since it shows the present state.
+    page = ListUpdatesResponse(
+        channel=head.channel, sequence=head.sequence, history=snapshot.history
+    )
+    if not snapshot.continues(after, history):
         page.reset = True
+        return page
+    family = Family(snapshot, selection.thread) if selection.thread else None
+    page.following.extend(sorted(snapshot.threads(family.members)) if family else ())
+    if after is None:
         return page
     through = min(through, head.sequence)
     scanned = SCANNED_FOR_WORDS if query else limit
@@ -127,6 +132,7 @@ def _fill(
 def _bare(change: Change) -> Update:
     update = Update(
         sequence=change.sequence,
+        history=str(History(change.sequence, change.digest)),
         kind=ThreadUpdate.Kind.ValueType(change.kind),
         clock_ms=change.clock,
         key=change.key,

@@ -6,7 +6,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from newsloom.contracts import publisher_pb2 as api
-from newsloom.domain.errors import UserError
 from newsloom.publisher.api import PublisherApi
 from newsloom.publisher.web.endpoint import (
     CHANNEL,
@@ -17,7 +16,7 @@ from newsloom.publisher.web.endpoint import (
     moved,
     threaded,
 )
-from newsloom.publisher.web.events import EVENT_STREAM, EventStreams
+from newsloom.publisher.web.events import EVENT_STREAM, EventStreams, resume_from
 
 THREAD = f"{CHANNEL}/threads/{{thread}}"
 TIMELINES = ("text/markdown", "text/csv")
@@ -44,10 +43,7 @@ def endpoints(publisher: PublisherApi, streams: EventStreams) -> list[Endpoint]:
         if EVENT_STREAM not in request.headers.get("accept", ""):
             return await calling(publisher.list_updates)(request, asked)
         if last := request.headers.get("last-event-id"):
-            try:
-                asked.after = int(last)
-            except ValueError:
-                raise UserError("Last-Event-ID must be a sequence number") from None
+            resume_from(asked, last)
         return streams.respond(asked, await run_in_threadpool(publisher.open_stream, asked))
 
     def command(request: Request, asked: api.SendCommandRequest) -> Response:

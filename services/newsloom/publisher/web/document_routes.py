@@ -24,7 +24,7 @@ def endpoints(publisher: PublisherApi, public_base: str) -> list[Endpoint]:
         after = publisher.cursor_of(asked)
         with publisher.read(asked.channel) as snapshot:
             links = Links(public_base or str(request.base_url), snapshot.head.channel)
-            feed = syndication.index(snapshot, links, after)
+            feed = syndication.index(snapshot, links, after, asked.history)
         write = cdf if suffix == "cdf" else atom
         return _unless_known(request, suffix, (feed.items, feed.notes), lambda: write(feed))
 
@@ -35,8 +35,11 @@ def endpoints(publisher: PublisherApi, public_base: str) -> list[Endpoint]:
             if row.id != asked.thread:
                 return moved(request, row.id)
             links = Links(public_base or str(request.base_url), snapshot.head.channel)
-            version = (summary(snapshot, row).SerializeToString(), after)
-            write = partial(syndication.thread_document, snapshot, links, row, suffix, after)
+            is_reset = not snapshot.continues(after, asked.history)
+            version = (summary(snapshot, row).SerializeToString(), after, is_reset)
+            write = partial(
+                syndication.thread_document, snapshot, links, row, suffix, after, asked.history
+            )
             return _unless_known(request, suffix, version, write)
 
     return [
@@ -46,7 +49,7 @@ def endpoints(publisher: PublisherApi, public_base: str) -> list[Endpoint]:
             threaded(partial(answer, suffix)),
             ListUpdatesRequest,
             also=(TYPES[suffix],),
-            only=("after",) if suffix == "cdf" else (),
+            only=("after", "history") if suffix == "cdf" else (),
         )
         for path, subject, answer in (
             ("index", "a channel", index),

@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
+import orjson
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from newsloom.contracts.publisher_pb2 import ListUpdatesRequest, ListUpdatesResponse
+from newsloom.domain.errors import UserError
 from newsloom.publisher.api import selection_of
 from newsloom.publisher.archive import Archive
 from newsloom.publisher.live import Broadcast, Broadcasts, Page, SubscriberLimit
@@ -31,18 +33,18 @@ class EventStreams:
     def respond(self, asked: ListUpdatesRequest, start: ListUpdatesResponse) -> Response:
         self._loop = asyncio.get_running_loop()
         broadcast = self._broadcasts.join(start.channel, selection_of(asked))
-        return _LimitedStream(self._limit, self._frames(broadcast, start))
+        return _LimitedStream(self._limit, self._frames(broadcast, start, bool(asked.history)))
 
     async def _frames(
-        self, broadcast: Broadcast, start: ListUpdatesResponse
+        self, broadcast: Broadcast, start: ListUpdatesResponse, with_history: bool
     ) -> AsyncIterator[bytes]:
-        yield _frames_of(start)
+        yield _frames_of(start, with_history)
         at = start
         while not at.reset and not self._broadcasts.ended:
             if broadcast.has_news(at.sequence):
-                page = await self._page(broadcast, at.sequence)
+                page = await self._page(broadcast, at.sequence, with_history)
                 at = page.message
-                yield page.frames
+                yield page.frames[with_history]
                 await asyncio.sleep(0)  # or a quick client far behind would keep the loop
                 continue
             try:
@@ -51,14 +53,14 @@ class EventStreams:
             except TimeoutError:
                 yield b":\n\n"
 
-    async def _page(self, broadcast: Broadcast, cursor: int) -> Page:
+    async def _page(self, broadcast: Broadcast, cursor: int, with_history: bool) -> Page:
         # One client has the page made, and the others wait here, not each on a thread.
-        if (page := broadcast.kept(cursor)) and page.frames:
+        if (page := broadcast.kept(cursor)) and with_history in page.frames:
             return page
         async with self._turns.setdefault(broadcast, asyncio.Lock()):
-            if (page := broadcast.kept(cursor)) and page.frames:
+            if (page := broadcast.kept(cursor)) and with_history in page.frames:
                 return page
-            return await asyncio.to_thread(_framed, broadcast, cursor)
+            return await asyncio.to_thread(_framed, broadcast, cursor, with_history)
 
     def _wake(self) -> None:
         if self._loop:
@@ -80,18 +82,29 @@ class _LimitedStream(StreamingResponse):
             await super().__call__(scope, receive, send)
 
 
-def _framed(broadcast: Broadcast, cursor: int) -> Page:
+def resume_from(asked: ListUpdatesRequest, event_id: str) -> None:
+    after, _, history = event_id.partition(":")
+    try:
+        asked.after = int(after)
+    except ValueError:
+        raise UserError("Last-Event-ID must be the id of an event") from None
+    asked.history = history or asked.history
+
+
+def _framed(broadcast: Broadcast, cursor: int, with_history: bool) -> Page:
     page = broadcast.page(cursor)
-    page.frames = _frames_of(page.message)
+    page.frames[with_history] = _frames_of(page.message, with_history)
     return page
 
 
-def _frames_of(page: ListUpdatesResponse) -> bytes:
-    position = b'{"sequence":%d}' % page.sequence
+def _frames_of(page: ListUpdatesResponse, with_history: bool) -> bytes:
+    """A client that sent no history gets ids that are plain numbers, and may read them as such."""
+    position = orjson.dumps({"sequence": page.sequence, "history": page.history})
     if page.reset:
         # With no id, so that a client which reconnects by itself does not skip the gap.
         return b"event: reset\ndata: %b\n\n" % position
-    frame = b"event: %b\nid: %d\ndata: %b\n\n"
+    ending = f":{page.history}".encode() if with_history else b""
+    frame = b"event: %b\nid: %d" + ending + b"\ndata: %b\n\n"
     frames = [frame % (b"update", update.sequence, as_json(update)) for update in page.updates]
     if not frames or page.updates[-1].sequence < page.sequence:
         frames.append(frame % (b"cursor", page.sequence, position))

@@ -10,6 +10,7 @@ import xxhash
 
 from newsloom.contracts.publisher_pb2 import ListUpdatesResponse, Update
 from newsloom.contracts.updates_pb2 import ThreadUpdate
+from newsloom.publisher.archive.history import History
 from newsloom.publisher.documents.feed import Feed, Links, index_changes
 from newsloom.publisher.documents.xml import cdf
 from newsloom.publisher.proto_json import as_plain
@@ -34,26 +35,32 @@ class Delivery:
 
 
 def of_update(format: str, links: Links, update: Update, after: int) -> Delivery:
-    name = _name(links, "update", update.sequence)
+    name = delivery_id(links, "update", update.history)
     if format == "cdf":
-        page = ListUpdatesResponse(updates=[update], sequence=update.sequence)
+        page = ListUpdatesResponse(
+            updates=[update], sequence=update.sequence, history=update.history
+        )
         return Delivery(name, "application/xml", cdf(index_changes(links, page, after)))
     kind = ThreadUpdate.Kind.Name(update.kind).removeprefix("KIND_").lower().replace("_", ".")
     return _cloud_event(name, links, kind, update.sequence, as_plain(update))
 
 
-def of_reset(format: str, links: Links, sequence: int) -> Delivery:
-    """Updates were forgotten before the receiver took them, so it needs a fresh snapshot."""
-    name = _name(links, "reset", sequence)
+def of_reset(format: str, links: Links, page: ListUpdatesResponse) -> Delivery:
+    """The receiver's place was forgotten or lost, so it needs a fresh snapshot."""
+    name, sequence = delivery_id(links, "reset", page.history), page.sequence
     if format == "cdf":
-        feed = Feed(links, 0, f"Newsloom: {links.channel}", "", sequence, [], [RESET])
+        feed = Feed(links, 0, f"Newsloom: {links.channel}", "", sequence, [], [RESET], page.history)
         return Delivery(name, "application/xml", cdf(feed))
-    return _cloud_event(name, links, "reset", sequence, {"sequence": sequence})
+    return _cloud_event(
+        name, links, "reset", sequence, {"sequence": sequence, "history": page.history}
+    )
 
 
-def _name(links: Links, what: str, sequence: int) -> str:
+def delivery_id(links: Links, what: str, history: str) -> str:
+    """The same on every publisher, but not for a number that is used again after a restore."""
+    sequence, digest = History.parse(history)
     # A channel's name may hold a full stop, which separates the parts of what is signed.
-    return f"{what}_{xxhash.xxh3_64_hexdigest(links.channel.encode())}_{sequence}"
+    return f"{what}_{xxhash.xxh3_64_hexdigest(links.channel.encode(), digest)}_{sequence}"
 
 
 def _cloud_event(name: str, links: Links, kind: str, sequence: int, data: Any) -> Delivery:

@@ -21,6 +21,7 @@ import xxhash
 from yarl import URL
 
 from newsloom.publisher.archive import Archive
+from newsloom.publisher.archive.history import History
 from newsloom.publisher.documents.feed import Links
 from newsloom.publisher.queries.updates import Selection, page_of_updates
 from newsloom.publisher.settings import Webhook
@@ -35,6 +36,7 @@ log = logging.getLogger(__name__)
 ANSWER_SECONDS = 15.0
 LEASE_SECONDS = 25.0  # renewed before each try, and longer than a try can take
 RECHECK_SECONDS = 2.0
+LAG_SECONDS = 60.0  # a cursor that stays ahead of this replica for longer is of a lost history
 BODY_SECONDS = 0.2  # the status is all that counts
 
 
@@ -48,7 +50,10 @@ class Sender:
         self._owner = uuid.uuid4().hex
         self._target = xxhash.xxh3_64_hexdigest(str(hook.url).encode())
         # Where a new webhook starts: it is made once the archive has caught up.
-        self._known = Progress(self._head(), self._target)
+        self._known = Progress(0, self._target)
+        with suppress(NotFound), archive.read(hook.channel) as snapshot:
+            self._known = self._known.reached(snapshot.head.sequence, snapshot.history)
+        self._last_in_step = time.monotonic()
 
     def _claim(self) -> Progress | None:
         """None while another publisher holds the lease."""
@@ -80,32 +85,42 @@ class Sender:
         self, post: Callable[[Delivery], aiohttp.ClientResponse | str], stop: threading.Event
     ) -> None:
         progress = self._claim()
+        head = self._head()
+        # How far the publisher that moved the cursor had got.
+        seen = max(progress.sequence, History.parse(progress.history).sequence) if progress else 0
+        if seen <= head:
+            self._last_in_step = time.monotonic()
+        is_lagging = seen > head and time.monotonic() < self._last_in_step + LAG_SECONDS
         if progress is None or progress.gone:
             stop.wait(RECHECK_SECONDS)
         elif (wait := progress.retry_at - time.time()) > 0:
             stop.wait(min(wait, RECHECK_SECONDS))
-        elif self._head() <= progress.sequence:
-            self._archive.wait(
-                lambda: self._head() > progress.sequence or stop.is_set(), RECHECK_SECONDS
-            )
+        elif is_lagging or not (due := self._next(progress)):
+            self._archive.wait(lambda: self._head() > head or stop.is_set(), RECHECK_SECONDS)
         else:
-            delivery, sequence = self._next(progress.sequence)
+            delivery, reached = due
             answer = post(delivery) if delivery else None
             if answer is None:
-                self._save(progress.reached(sequence))
+                self._save(reached)
             elif not (stop.is_set() and isinstance(answer, str)):
-                self._save(self._judge(progress, sequence, answer))
+                self._save(self._judge(progress, reached, answer))
 
-    def _next(self, after: int) -> tuple[Delivery | None, int]:
-        hook = self._hook
+    def _next(self, progress: Progress) -> tuple[Delivery | None, Progress] | None:
+        """What to send, unless the filter drops it, and the place after it. None if up to date."""
+        hook, after = self._hook, progress.sequence
+        if not (after or self._head()):  # the channel may not be there yet
+            return None
         with self._archive.read(hook.channel) as snapshot:
+            if after == snapshot.head.sequence and snapshot.continues(after, progress.history):
+                return None
             selection = Selection(hook.thread, hook.words, hook.bodies)
-            page = page_of_updates(snapshot, selection, after, 1)
+            page = page_of_updates(snapshot, selection, after, 1, history=progress.history)
+        reached = progress.reached(page.sequence, page.history)
         if page.reset:
-            return of_reset(hook.format, self._links, page.sequence), page.sequence
+            return of_reset(hook.format, self._links, page), reached
         if page.updates:
-            return of_update(hook.format, self._links, page.updates[0], after), page.sequence
-        return None, page.sequence
+            return of_update(hook.format, self._links, page.updates[0], after), reached
+        return None, reached
 
     async def _post(
         self, client: aiohttp.ClientSession, delivery: Delivery, stop: threading.Event
@@ -136,13 +151,13 @@ class Sender:
             return type(error).__name__
 
     def _judge(
-        self, progress: Progress, sequence: int, answer: aiohttp.ClientResponse | str
+        self, progress: Progress, reached: Progress, answer: aiohttp.ClientResponse | str
     ) -> Progress:
         cause, retry_after = answer, ""
         if isinstance(answer, aiohttp.ClientResponse):
             if 200 <= answer.status < 300:
                 WEBHOOK_DELIVERIES.labels("delivered").inc()
-                return progress.reached(sequence)
+                return reached
             if answer.status == HTTPStatus.GONE:
                 WEBHOOK_DELIVERIES.labels("gone").inc()
                 log.error("webhook is gone, so it is off", extra={"webhook": self._hook.name})

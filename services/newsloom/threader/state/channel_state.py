@@ -38,6 +38,7 @@ class ChannelState:
         _check_settings(self._settings | meta, self._settings)
         self.sequence: int = meta.get("sequence", 0)
         self.clock: int = meta.get("clock_ms", 0)
+        self.history: int = meta.get("history", 0)
         self.held = {k.decode(): Held.FromString(v) for k, v in tables.get("window", {}).items()}
         self.threads = {
             int(k): ThreadState.FromString(v) for k, v in tables.get("threads", {}).items()
@@ -82,7 +83,8 @@ class ChannelState:
             for thread in self._changed_threads
         }
         self._changed_keys, self._changed_threads = set(), set()
-        meta = self._settings | {"sequence": self.sequence, "clock_ms": self.clock}
+        position = {"sequence": self.sequence, "clock_ms": self.clock, "history": self.history}
+        meta = self._settings | position
         return {
             "window": window,
             "differentia": self._take_counts(),
@@ -92,7 +94,7 @@ class ChannelState:
         }
 
     def _apply(self, update: ThreadUpdate) -> None:
-        self.sequence, self.clock = update.sequence, update.clock_ms
+        self.sequence, self.clock, self.history = update.sequence, update.clock_ms, update.history
         self._record_seen(update)
         touched = {thread.id for thread in update.threads}
         if update.kind == ThreadUpdate.KIND_ARTICLE_WITHDRAWN:

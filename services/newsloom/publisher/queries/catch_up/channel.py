@@ -27,7 +27,7 @@ def in_channel(snapshot: Snapshot, request: CatchUpChannelRequest) -> CatchUpCha
         raise UserError(f"follow is at most {MAX_PAGE} threads")
     limit, per_thread = size("limit", request.limit, 20), size("per_thread", request.per_thread, 3)
     head = snapshot.head
-    after, reset = servable(head, request.after)
+    after, reset = servable(snapshot, request.after, request.history)
     followed = defaultdict(list)
     for asked in dict.fromkeys(request.follow):
         followed[survivor_of(snapshot.run, min(asked, LARGEST_ID))].append(asked)
@@ -40,7 +40,11 @@ def in_channel(snapshot: Snapshot, request: CatchUpChannelRequest) -> CatchUpCha
     order = sorted(((weight, thread) for thread, weight in weights.items()), reverse=True)
 
     response = CatchUpChannelResponse(
-        channel=head.channel, sequence=head.sequence, clock_ms=head.clock, reset=reset
+        channel=head.channel,
+        sequence=head.sequence,
+        history=snapshot.history,
+        clock_ms=head.clock,
+        reset=reset,
     )
     for position in [each for each in order if last is None or each < last]:
         thread = position[1]

@@ -10,7 +10,7 @@ from newsloom.domain.thread_xml import web_link
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.lineage import survivor_of
-from newsloom.publisher.archive.rows import Amendment, Head
+from newsloom.publisher.archive.rows import Amendment
 from newsloom.publisher.archive.snapshot import AMONG, LARGEST_ID
 from newsloom.publisher.queries.articles import headline
 from newsloom.publisher.queries.catch_up.missed import Missed, Unread, missed_after, missed_since
@@ -38,7 +38,7 @@ def in_thread(snapshot: Snapshot, request: CatchUpRequest) -> CatchUpResponse:
     if request.HasField("since_ms"):
         raise UserError("give after or since, not both")
     asked = min(request.thread, LARGEST_ID)
-    after, reset = servable(snapshot.head, request.after)
+    after, reset = servable(snapshot, request.after, request.history)
     thread = survivor_of(snapshot.run, asked)
     response = news_of(snapshot, thread, [asked], after, limit, request.page)
     if not has_news(response):
@@ -47,9 +47,11 @@ def in_thread(snapshot: Snapshot, request: CatchUpRequest) -> CatchUpResponse:
     return response
 
 
-def servable(head: Head, after: int) -> tuple[int, bool]:
+def servable(snapshot: Snapshot, after: int, history: str) -> tuple[int, bool]:
     """The number to go by, and whether the answer may be inexact."""
-    return (0, True) if after > head.sequence else (after, 0 < after < head.forgotten)
+    if 0 < after < snapshot.head.forgotten:
+        return after, True
+    return (after, False) if snapshot.continues(after or None, history) else (0, True)
 
 
 def news_of(
@@ -80,7 +82,9 @@ def has_news(response: CatchUpResponse) -> bool:
 def _told(
     snapshot: Snapshot, thread: int, missed: Missed, limit: int, page: str
 ) -> CatchUpResponse:
-    response = CatchUpResponse(channel=snapshot.head.channel, sequence=snapshot.head.sequence)
+    response = CatchUpResponse(
+        channel=snapshot.head.channel, sequence=snapshot.head.sequence, history=snapshot.history
+    )
     row = snapshot.threads([thread]).get(thread)
     response.thread.CopyFrom(summary(snapshot, row) if row else ThreadSummary(id=thread))
     unread = sorted(missed.unread, key=attrgetter("position"), reverse=True)

@@ -54,6 +54,7 @@ def top_stories(snapshot: Snapshot, request: ListThreadsRequest) -> ListThreadsR
     return ListThreadsResponse(
         channel=head.channel,
         sequence=head.sequence,
+        history=snapshot.history,
         clock_ms=head.clock,
         threads=_described(snapshot, stories[start : start + limit], start, wanted),
         next_page=page_token(0, start + limit) if start + limit < len(stories) else "",

@@ -10,9 +10,11 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
  * Follows the channel, or one `thread`, from the snapshot numbered `after`. Calls `refresh` soon
- * after each update that `matters`, which is given null for updates that were missed.
+ * after each update that `matters`, which is given null for updates that were missed. If a restore
+ * has lost the snapshot's `history`, nothing on the page can be trusted, so it is loaded again.
  */
-export async function follow({ route, signal }, { after, thread }, refresh, matters = () => true) {
+export async function follow(context, { after, history, thread }, refresh, matters = () => true) {
+  const { route, signal } = context;
   const changed = throttled(refresh, signal);
   let query = { after, thread };
   while (!signal.aborted) {
@@ -26,13 +28,14 @@ export async function follow({ route, signal }, { after, thread }, refresh, matt
     }
     let state = "Reconnecting";
     try {
-      const response = await openUpdates(route.channel, query, stop);
+      const response = await openUpdates(route.channel, { ...query, history }, stop);
       showConnection("Live");
       let resuming = query.after === undefined;
       for await (const { name, data } of events(response.body)) {
+        if (name === "reset") return context.reload();
         if (resuming && data.sequence !== after && matters(null)) changed();
         if (name === "update" && matters(data)) changed();
-        if (name !== "reset") after = data.sequence;
+        ({ sequence: after, history } = data);
         resuming = false;
       }
     } catch (error) {
@@ -50,12 +53,12 @@ export async function follow({ route, signal }, { after, thread }, refresh, matt
 }
 
 /** For pages that take no news, but must never go on showing killed or corrected text. */
-export function reloadOnAmendment(context, after) {
+export function reloadOnAmendment(context, after, history) {
   const shown = (key) => withKey(document.querySelector("main"), key);
   const amends = ({ kind, key, removed_keys, removed_threads, threads }) =>
     kind !== "KIND_ARTICLE_ADDED" &&
     [key, ...removed_keys, ...removed_threads, ...threads.map(({ id }) => id)].some(shown);
-  follow(context, { after }, context.reload, (update) => !update || amends(update));
+  follow(context, { after, history }, context.reload, (update) => !update || amends(update));
 }
 
 // EventSource cannot send a token, so the stream is read by hand.

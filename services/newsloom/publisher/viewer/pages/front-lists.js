@@ -26,7 +26,7 @@ export async function loadFront(route, order, signal) {
     list({ order: "breaking", min_reports: 2, limit: 3 }),
     list({ order: "latest", limit: 2 * PAGE }),
   ]);
-  const { channel, sequence, clock_ms } = recent;
+  const { channel, sequence, history, clock_ms } = recent;
   const running = [...page.threads];
   while (page.next_page && running.length < PAGE * pageCount(route)) {
     page = await list({ ...stories, page: page.next_page });
@@ -38,6 +38,7 @@ export async function loadFront(route, order, signal) {
   return {
     channel,
     sequence,
+    history,
     clock_ms,
     breaking: breaking.filter((thread) => above.has(thread.id)),
     running: running.filter((thread) => !above.has(thread.id)),

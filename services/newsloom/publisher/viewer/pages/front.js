@@ -83,7 +83,7 @@ export async function frontPage(context) {
   }
 
   draw(latest);
-  follow(context, { after: latest.sequence }, refresh, noteAmendment);
+  follow(context, { after: latest.sequence, history: latest.history }, refresh, noteAmendment);
   return { title: "Threads", element };
 }
 

@@ -56,7 +56,7 @@ async function results(context, query) {
   const load = (page, per_thread) =>
     search(channel, { ...query, page, per_thread }, context.signal);
   let found = await load();
-  reloadOnAmendment(context, found.sequence);
+  reloadOnAmendment(context, found.sequence, found.history);
   if (!found.groups.length) {
     return empty(
       "Nothing matches",

@@ -118,7 +118,7 @@ export async function threadPage(context) {
     news.offer(newest ? `↓ ${count(arrived.length, "new article")}` : "");
   }
 
-  follow(context, { after: latest.sequence, thread: route.id }, refresh);
+  follow(context, { after: latest.sequence, history: latest.history, thread: route.id }, refresh);
   const arrive = () => route.options.article && choose(route.options.article, { reveal: true });
   return { title: threadTitle(latest.thread), element, shown: draw, arrive };
 }

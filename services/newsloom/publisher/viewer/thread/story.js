@@ -1,7 +1,7 @@
 /** A snapshot of a thread, indexed for the views. */
 export class Story {
-  constructor({ sequence, clock_ms, thread, articles, features }) {
-    Object.assign(this, { sequence, clock_ms, thread, articles, features });
+  constructor({ sequence, history, clock_ms, thread, articles, features }) {
+    Object.assign(this, { sequence, history, clock_ms, thread, articles, features });
     this.byKey = new Map(articles.map((article) => [article.key, article]));
     const starts = new Set(features.index_nodes);
     const joins = new Set(features.reference_nodes);
