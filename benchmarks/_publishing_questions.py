@@ -50,6 +50,7 @@ def questions(stub: PublisherServiceStub) -> dict[str, tuple[str, list[dict[str,
         "search, a word": ("Search", [{"q": chance.choice(words)} for words in titles]),
         "search, two words": ("Search", [{"q": " ".join(chance.sample(w, 2))} for w in titles]),
         "search, a phrase": ("Search", [{"q": f'"{words[1]} {words[2]}"'} for words in titles]),
+        "search, a query": ("Search", [{"query": _query(words, chance)} for words in titles]),
         "search, dates and source": ("Search", [{"q": words[0], **week} for words in titles]),
         "thread, from 30 pages": ("GetThread", [{"thread": thread.id} for thread in some]),
         "thread, from front pages": ("GetThread", [{"thread": thread.id} for thread in front]),
@@ -58,6 +59,11 @@ def questions(stub: PublisherServiceStub) -> dict[str, tuple[str, list[dict[str,
         "lookup": ("Lookup", [{"article": article.id} for article in articles]),
         "100 updates": ("ListUpdates", [{"after": thread.id} for thread in some[:50]]),
     }
+
+
+def _query(words: list[str], chance: random.Random) -> str:
+    first, second, third = (f'"{word}"' for word in chance.sample(words, 3))
+    return f'({first} OR name:{second} OR "{words[1]} {words[2]}") AND (says OR to) NOT {third}'
 
 
 def by_grpc(stub: PublisherServiceStub, method: str, fields: dict[str, Any]) -> None:

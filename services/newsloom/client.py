@@ -1,7 +1,7 @@
 """A typed client for the publisher, over gRPC. Failures are `grpc.RpcError`."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, Self, TypeVar
@@ -96,7 +96,14 @@ class Client:
         source: str = "",
         category: str = "",
         page: str = "",
+        *,
+        query: str = "",
+        channels: Sequence[str] = (),
+        thread: int = 0,
+        through: int = 0,
+        zone: str = "",
     ) -> api.SearchResponse:
+        """`query` takes AND, OR, NOT, brackets, phrases and names. `channels=["*"]` is all."""
         request = api.SearchRequest(
             channel=self._channel,
             q=words,
@@ -105,8 +112,17 @@ class Client:
             source=source,
             category=category,
             page=page,
+            query=query,
+            channels=[channels] if isinstance(channels, str) else channels,
+            thread=thread,
+            through=through,
+            zone=zone,
         )
         return self._call(self._stub.Search, request)
+
+    def sources(self, containing: str = "") -> api.ListSourcesResponse:
+        request = api.ListSourcesRequest(channel=self._channel, q=containing)
+        return self._call(self._stub.ListSources, request)
 
     def lookup(self, article: str) -> api.LookupResponse:
         """By key, source's id or URL."""

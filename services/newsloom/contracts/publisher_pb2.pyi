@@ -682,6 +682,11 @@ class SearchRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _builtins.int
     PER_THREAD_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
+    CHANNELS_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    THROUGH_FIELD_NUMBER: _builtins.int
+    ZONE_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     q: _builtins.str
     """Words that must all occur; "double quotes" make a phrase."""
@@ -696,8 +701,20 @@ class SearchRequest(_message.Message):
     limit: _builtins.int
     """Threads: 20 by default, 200 at most."""
     per_thread: _builtins.int
-    """Articles shown for each thread: 3 by default, 200 at most."""
+    """Articles shown for each thread: 3 by default, or 50 with `thread`; 200 at most."""
     page: _builtins.str
+    query: _builtins.str
+    """Words, "phrases" and names, as in name:Target, joined by AND, OR, NOT and brackets."""
+    thread: _builtins.int
+    """Only this thread. Pages then go through all its matches."""
+    through: _builtins.int
+    """Only articles that had arrived by this sequence number."""
+    zone: _builtins.str
+    """A time zone such as Asia/Tokyo, at whose midnight an article dated only to the day counts."""
+    @_builtins.property
+    def channels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In place of `channel`: several channels, or "*" for all."""
+
     def __init__(
         self,
         *,
@@ -711,10 +728,15 @@ class SearchRequest(_message.Message):
         limit: _builtins.int = ...,
         per_thread: _builtins.int = ...,
         page: _builtins.str = ...,
+        query: _builtins.str = ...,
+        channels: _abc.Iterable[_builtins.str] | None = ...,
+        thread: _builtins.int = ...,
+        through: _builtins.int = ...,
+        zone: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms", "_until_ms", b"_until_ms", "since_ms", b"since_ms", "until_ms", b"until_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms", "_until_ms", b"_until_ms", "advisory", b"advisory", "category", b"category", "channel", b"channel", "limit", b"limit", "page", b"page", "per_thread", b"per_thread", "q", b"q", "since_ms", b"since_ms", "source", b"source", "until_ms", b"until_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms", "_until_ms", b"_until_ms", "advisory", b"advisory", "category", b"category", "channel", b"channel", "channels", b"channels", "limit", b"limit", "page", b"page", "per_thread", b"per_thread", "q", b"q", "query", b"query", "since_ms", b"since_ms", "source", b"source", "thread", b"thread", "through", b"through", "until_ms", b"until_ms", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__since_ms: _TypeAlias = _typing.Literal["since_ms"]  # noqa: Y015
     _WhichOneofArgType__since_ms: _TypeAlias = _typing.Literal["_since_ms", b"_since_ms"]  # noqa: Y015
@@ -738,7 +760,9 @@ class SearchResponse(_message.Message):
         THREAD_FIELD_NUMBER: _builtins.int
         MATCHES_FIELD_NUMBER: _builtins.int
         ARTICLES_FIELD_NUMBER: _builtins.int
+        CHANNEL_FIELD_NUMBER: _builtins.int
         matches: _builtins.int
+        channel: _builtins.str
         @_builtins.property
         def thread(self) -> Global___ThreadSummary: ...
         @_builtins.property
@@ -751,10 +775,34 @@ class SearchResponse(_message.Message):
             thread: Global___ThreadSummary | None = ...,
             matches: _builtins.int = ...,
             articles: _abc.Iterable[Global___ThreadedArticle] | None = ...,
+            channel: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["thread", b"thread"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "matches", b"matches", "thread", b"thread"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "channel", b"channel", "matches", b"matches", "thread", b"thread"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Searched(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        CHANNEL_FIELD_NUMBER: _builtins.int
+        SEQUENCE_FIELD_NUMBER: _builtins.int
+        HISTORY_FIELD_NUMBER: _builtins.int
+        channel: _builtins.str
+        sequence: _builtins.int
+        history: _builtins.str
+        def __init__(
+            self,
+            *,
+            channel: _builtins.str = ...,
+            sequence: _builtins.int = ...,
+            history: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "history", b"history", "sequence", b"sequence"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -767,7 +815,9 @@ class SearchResponse(_message.Message):
     NEXT_PAGE_FIELD_NUMBER: _builtins.int
     TITLED_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
+    SEARCHED_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
+    """These two are empty if several channels were searched; see `searched`."""
     sequence: _builtins.int
     clock_ms: _builtins.int
     matches: _builtins.int
@@ -781,8 +831,10 @@ class SearchResponse(_message.Message):
     def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___SearchResponse.Group]: ...
     @_builtins.property
     def titled(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadSummary]:
-        """On the first page: threads whose editor's title holds every word of `q`, the latest first."""
+        """On one channel's first page: threads whose editor's title holds every word of `q`, the latest first."""
 
+    @_builtins.property
+    def searched(self) -> _containers.RepeatedCompositeFieldContainer[Global___SearchResponse.Searched]: ...
     def __init__(
         self,
         *,
@@ -795,14 +847,74 @@ class SearchResponse(_message.Message):
         next_page: _builtins.str = ...,
         titled: _abc.Iterable[Global___ThreadSummary] | None = ...,
         history: _builtins.str = ...,
+        searched: _abc.Iterable[Global___SearchResponse.Searched] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "groups", b"groups", "history", b"history", "matches", b"matches", "next_page", b"next_page", "partial", b"partial", "sequence", b"sequence", "titled", b"titled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "groups", b"groups", "history", b"history", "matches", b"matches", "next_page", b"next_page", "partial", b"partial", "searched", b"searched", "sequence", b"sequence", "titled", b"titled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SearchResponse: _TypeAlias = SearchResponse  # noqa: Y015
+
+@_typing.final
+class ListSourcesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    Q_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    q: _builtins.str
+    """Only names that hold this text, in any case."""
+    limit: _builtins.int
+    """200 by default and at most."""
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        q: _builtins.str = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "limit", b"limit", "q", b"q"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSourcesRequest: _TypeAlias = ListSourcesRequest  # noqa: Y015
+
+@_typing.final
+class ListSourcesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    PARTIAL_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    sequence: _builtins.int
+    partial: _builtins.bool
+    """The limit left some out."""
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In alphabetical order, those that begin with `q` first. Each is spelled as it last came."""
+
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+        partial: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "partial", b"partial", "sequence", b"sequence", "sources", b"sources"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSourcesResponse: _TypeAlias = ListSourcesResponse  # noqa: Y015
 
 @_typing.final
 class LookupRequest(_message.Message):

@@ -54,6 +54,11 @@ class PublisherServiceStub:
                 request_serializer=newsloom_dot_v1_dot_publisher__pb2.SearchRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_publisher__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.ListSources = channel.unary_unary(
+                '/newsloom.v1.PublisherService/ListSources',
+                request_serializer=newsloom_dot_v1_dot_publisher__pb2.ListSourcesRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_publisher__pb2.ListSourcesResponse.FromString,
+                _registered_method=True)
         self.Lookup = channel.unary_unary(
                 '/newsloom.v1.PublisherService/Lookup',
                 request_serializer=newsloom_dot_v1_dot_publisher__pb2.LookupRequest.SerializeToString,
@@ -135,6 +140,13 @@ class PublisherServiceServicer:
 
     def Search(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSources(self, request, context):
+        """The values that a `source` filter can take.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -237,6 +249,11 @@ def add_PublisherServiceServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=newsloom_dot_v1_dot_publisher__pb2.SearchRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_publisher__pb2.SearchResponse.SerializeToString,
+            ),
+            'ListSources': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSources,
+                    request_deserializer=newsloom_dot_v1_dot_publisher__pb2.ListSourcesRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_publisher__pb2.ListSourcesResponse.SerializeToString,
             ),
             'Lookup': grpc.unary_unary_rpc_method_handler(
                     servicer.Lookup,
@@ -402,6 +419,33 @@ class PublisherService:
             '/newsloom.v1.PublisherService/Search',
             newsloom_dot_v1_dot_publisher__pb2.SearchRequest.SerializeToString,
             newsloom_dot_v1_dot_publisher__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSources(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.PublisherService/ListSources',
+            newsloom_dot_v1_dot_publisher__pb2.ListSourcesRequest.SerializeToString,
+            newsloom_dot_v1_dot_publisher__pb2.ListSourcesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -38,6 +38,8 @@ class PublisherServiceStub:
     GetThread: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.GetThreadRequest, _publisher_pb2.GetThreadResponse]
     """A merged id gives the survivor."""
     Search: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.SearchRequest, _publisher_pb2.SearchResponse]
+    ListSources: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.ListSourcesRequest, _publisher_pb2.ListSourcesResponse]
+    """The values that a `source` filter can take."""
     Lookup: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.LookupRequest, _publisher_pb2.LookupResponse]
     """Where an article came from, and what came next."""
     CatchUp: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.CatchUpRequest, _publisher_pb2.CatchUpResponse]
@@ -68,6 +70,8 @@ class PublisherServiceAsyncStub(PublisherServiceStub):
     GetThread: _aio.UnaryUnaryMultiCallable[_publisher_pb2.GetThreadRequest, _publisher_pb2.GetThreadResponse]  # type: ignore[assignment]
     """A merged id gives the survivor."""
     Search: _aio.UnaryUnaryMultiCallable[_publisher_pb2.SearchRequest, _publisher_pb2.SearchResponse]  # type: ignore[assignment]
+    ListSources: _aio.UnaryUnaryMultiCallable[_publisher_pb2.ListSourcesRequest, _publisher_pb2.ListSourcesResponse]  # type: ignore[assignment]
+    """The values that a `source` filter can take."""
     Lookup: _aio.UnaryUnaryMultiCallable[_publisher_pb2.LookupRequest, _publisher_pb2.LookupResponse]  # type: ignore[assignment]
     """Where an article came from, and what came next."""
     CatchUp: _aio.UnaryUnaryMultiCallable[_publisher_pb2.CatchUpRequest, _publisher_pb2.CatchUpResponse]  # type: ignore[assignment]
@@ -119,6 +123,14 @@ class PublisherServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _publisher_pb2.SearchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_publisher_pb2.SearchResponse, _abc.Awaitable[_publisher_pb2.SearchResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListSources(
+        self,
+        request: _publisher_pb2.ListSourcesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_publisher_pb2.ListSourcesResponse, _abc.Awaitable[_publisher_pb2.ListSourcesResponse]]:
+        """The values that a `source` filter can take."""
 
     @_abc_1.abstractmethod
     def Lookup(

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.threader_pb2 import EditRequest, MatchRequest
@@ -12,11 +12,12 @@ from newsloom.publisher.archive.history import History
 from newsloom.publisher.edits import history
 from newsloom.publisher.edits.commands import command_for, outcome_of
 from newsloom.publisher.peers import Peers
-from newsloom.publisher.queries import catch_up, listing, lookup, search, thread, timeline
+from newsloom.publisher.queries import catch_up, listing, lookup, thread, timeline
 from newsloom.publisher.queries.articles import Plain
 from newsloom.publisher.queries.limits import size
 from newsloom.publisher.queries.match import describe_match
 from newsloom.publisher.queries.updates import Selection, page_of_updates
+from newsloom.publisher.search import results, sources
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.serving.grpc_client import refusals
 
@@ -62,8 +63,14 @@ class PublisherApi:
             return thread.plain_thread(snapshot, request)
 
     def search(self, request: api.SearchRequest) -> api.SearchResponse:
+        channels = results.channels_of(request, [head.channel for head in self.archive.heads()])
+        with ExitStack() as stack:
+            snapshots = [stack.enter_context(self.read(channel)) for channel in channels]
+            return results.search(snapshots, request)
+
+    def list_sources(self, request: api.ListSourcesRequest) -> api.ListSourcesResponse:
         with self.read(request.channel) as snapshot:
-            return search.search(snapshot, request)
+            return sources.list_sources(snapshot, request)
 
     def lookup(self, request: api.LookupRequest) -> api.LookupResponse:
         with self.read(request.channel) as snapshot:

@@ -41,6 +41,7 @@ class PublisherRpc:
         self.ListThreads = _unary(publisher.list_threads)
         self.GetThread = _unary(publisher.get_thread)
         self.Search = _unary(publisher.search)
+        self.ListSources = _unary(publisher.list_sources)
         self.Lookup = _unary(publisher.lookup)
         self.CatchUp = _unary(publisher.catch_up)
         self.CatchUpChannel = _unary(publisher.catch_up_channel)

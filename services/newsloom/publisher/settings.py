@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
 from newsloom.domain.errors import UserError
-from newsloom.publisher.archive.fulltext import phrases
+from newsloom.publisher.matching.parser import parse_words
 from newsloom.runtime.settings.validation import Section
 
 SHORTEST_SECRET = 24  # bytes, as Standard Webhooks asks
@@ -41,7 +41,8 @@ class Webhook(Section):
     @classmethod
     def _is_a_search(cls, words: str) -> str:
         try:
-            phrases(words)
+            if words.strip():
+                parse_words(words)
         except UserError as error:
             raise ValueError(str(error)) from None
         return words

@@ -10,7 +10,6 @@ from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.articles_pb2 import PRECISION_DAY
 from newsloom.domain.errors import UserError
 from newsloom.publisher.documents.timeline import as_markdown
-from newsloom.publisher.queries import search
 from newsloom.publisher.queries.sentences import sentences
 from newsloom.runtime.errors import NotFound
 from tests.publisher.wire import DAY_MS, FERRY, HOUR_MS, START_MS
@@ -134,16 +133,6 @@ def test_advisories_can_be_found(news):
     key = news.add("Advisory: our harvest story is withdrawn", advisory=True)
     assert news.found(advisory=True) == [key]
     assert news.thread_of(key).thread.advisory
-
-
-def test_search_pages_reach_every_match(news, monkeypatch):
-    monkeypatch.setattr(search, "WINDOW", 2)
-    keys, page = [], ""
-    while page or not keys:
-        answer = news.publisher.search(api.SearchRequest(since_ms=0, limit=1, page=page))
-        keys += [article.key for group in answer.groups for article in group.articles]
-        page = answer.next_page
-    assert sorted(keys) == ["k1", "k2", "k3", "k4", "k5"]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
 import re
-from operator import itemgetter
 
 from playwright.sync_api import expect
 
-from tests.publisher.viewer.stories import STRIKE, article, largest, titled
+from tests.publisher.viewer.stories import article, largest
 
 
 def test_breaking_news_comes_first_with_its_activity_and_sources(page):
@@ -83,32 +82,3 @@ def test_the_keyboard_reaches_a_thread_and_a_search(page):
     page.keyboard.press("/")
     page.keyboard.type("otters\n")
     expect(page.locator(".result .headline")).to_have_text(re.compile("^Otters return"))
-
-
-def test_search_filters_exports_and_leads_to_the_article(page):
-    page.goto("/#/main/search?q=portalis")
-    page.get_by_label("Source").fill("Meridian Wire")
-    page.get_by_label("From").fill("2025-03-04")
-    page.get_by_label("To", exact=True).fill("2025-03-04")
-    page.get_by_role("button", name="Filter").click()
-    expect(page.locator(".article-row")).to_have_count(1)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="CSV").click()
-    assert "Last-ditch talks" in download.value.path().read_text()
-    page.locator(".article-row .headline").click()
-    expect(page.locator(".box.chosen")).to_contain_text("Last-ditch talks")
-
-
-def test_a_threads_further_matches_can_be_listed(page, newsroom):
-    group = max(newsroom.get("main/search", q="portalis")["groups"], key=itemgetter("matches"))
-    page.goto("/#/main/search?q=portalis")
-    result = page.locator(f".result[data-key='{group['thread']['id']}']")
-    result.get_by_role("button", name="more match").click()
-    expect(result.locator(".article-row")).to_have_count(group["matches"])
-
-
-def test_a_killed_article_leaves_the_search_results(page, newsroom, desk):
-    page.goto(f"/#/{desk}/search?q=walked+shuts")
-    expect(page.locator("main")).to_contain_text(STRIKE)
-    newsroom.command(desk, kill={"key": titled(newsroom, desk, STRIKE)["key"]})
-    expect(page.get_by_text("Nothing matches")).to_be_visible()

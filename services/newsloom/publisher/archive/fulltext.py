@@ -1,33 +1,22 @@
-"""What goes in the search index, and how people's words become a query of it."""
+"""What goes in the search index, and how a query is put to it."""
 
 import re
 
 import xxhash
 
-from newsloom.contracts.articles_pb2 import Article
-from newsloom.domain.errors import UserError
+from newsloom.contracts.updates_pb2 import ArticleRecord
+from newsloom.publisher.matching.article_words import ArticleWords
+from newsloom.publisher.matching.query import And, Not, Or, Phrase, Query, only_excludes
+from newsloom.publisher.matching.words import spaced
 
-MAX_QUERY_CHARACTERS = 500
-MAX_QUERY_WORDS = 64
-# As the `search` table was made with.
-TOKENIZER = ("porter", "unicode61", "remove_diacritics", "2", "categories", "L* N* Co M*")
-
-# Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, where spaces do not end words.
-# Each character is a token, and a word is sought as a phrase of them.
-SPACELESS = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
-    "\uff66-\uff9f\U00020000-\U0003ffff"
-)
-_SPACELESS = re.compile(f"[{SPACELESS}]+")
-_TERM = re.compile(r'["“”„«»]([^"“”„«»]*)["“”„«»]?|([^\s"“”„«»]+)')
-_WORDLIKE = re.compile(r"[^\W_]+")
 _URL_NOISE = re.compile(
     r"^https?://(www\.)?|#.*|(?<=[?&])(utm_\w+|fbclid|gclid)=[^&#]*&?", re.IGNORECASE
 )
 
 
-def columns(article: Article) -> tuple[str, str, str]:
+def columns(record: ArticleRecord) -> tuple[str, str, str]:
     """Title, body and facets. A deletion must give the index the very same."""
+    article = record.article
     facets = [facet("category", category.casefold()) for category in article.categories]
     if source := article.source:
         facets.append(facet("source", source.casefold()))
@@ -41,6 +30,7 @@ def columns(article: Article) -> tuple[str, str, str]:
         facets.append(facet("url", bare_url(url)))
     if article.advisory:
         facets.append(facet("advisory"))
+    facets += ArticleWords(record).tags
     return spaced(article.title), spaced(article.body), " ".join(facets)
 
 
@@ -53,18 +43,25 @@ def bare_url(url: str) -> str:
     return _URL_NOISE.sub("", url.strip()).rstrip("?&").rstrip("/")
 
 
-def phrases(query: str) -> list[str]:
-    """Each word or quoted phrase as an FTS5 string, in which nothing is an operator."""
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise UserError(f"a search is at most {MAX_QUERY_CHARACTERS} characters long")
-    terms = [quoted or bare for quoted, bare in _TERM.findall(query.replace("\0", " "))]
-    found = [f'"{spaced(term)}"' for term in terms if _WORDLIKE.search(term)]
-    if query.strip() and not found:
-        raise UserError("a search needs a letter or a digit")
-    if len(_WORDLIKE.findall(" ".join(found))) > MAX_QUERY_WORDS:
-        raise UserError(f"a search has at most {MAX_QUERY_WORDS} words")
-    return found
-
-
-def spaced(text: str) -> str:
-    return text if text.isascii() else _SPACELESS.sub(lambda run: f" {' '.join(run[0])} ", text)
+def expression(query: Query) -> str:
+    """In FTS5's syntax, where all that was typed stands inside strings."""
+    match query:
+        case Phrase(terms):
+            found = '"{}"'.format(" ".join(term.written for term in terms))
+            for term in dict.fromkeys(terms):
+                tags = " OR ".join(f'"{tag}"' for tag in term.tags)
+                found += (
+                    f' NOT ("{term.veto}" NOT ({tags}))' if term.any_ending else f" AND ({tags})"
+                )
+            return f"({found})"
+        case Not(part):
+            return expression(part)
+        case And(parts) | Or(parts):
+            # FTS5's NOT only takes one set from another. So a part that only excludes is written
+            # as what it leaves out, and De Morgan's laws carry that up to an AND.
+            kept = [expression(part) for part in parts if not only_excludes(part)]
+            excluded = [expression(part) for part in parts if only_excludes(part)]
+            every, some = (kept, excluded) if isinstance(query, And) else (excluded, kept)
+            if not every:
+                return f"({' OR '.join(some)})"
+            return "({})".format(" NOT ".join([f"({' AND '.join(every)})", *some]))

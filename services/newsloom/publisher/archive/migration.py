@@ -19,14 +19,14 @@ def migrate(db: apsw.Connection) -> None:
         return
     with db:
         db.execute("DROP INDEX articles_by_thread")
-        _index_languages(db)
+        _index_again(db)
         _list_amendments(db)
         _number_titles(db)
         db.pragma("user_version", FORMAT)
 
 
-def _index_languages(db: apsw.Connection) -> None:
-    """The search index cannot add to an entry, so it is made again."""
+def _index_again(db: apsw.Connection) -> None:
+    """With languages and names. The search index cannot add to an entry."""
     db.execute("INSERT INTO search (search) VALUES ('delete-all')")
     rows: Iterator[Any] = db.execute("SELECT id, record FROM records ORDER BY id")
     while some := list(islice(rows, RECORDS_AT_ONCE)):

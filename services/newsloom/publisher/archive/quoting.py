@@ -10,7 +10,7 @@ import apsw
 import xxhash
 
 from newsloom.publisher.archive.database import listed
-from newsloom.publisher.archive.fulltext import TOKENIZER, spaced
+from newsloom.publisher.matching.words import spaced, stems_with_places
 
 PHRASE_WORDS = 3
 
@@ -18,10 +18,9 @@ PHRASE_WORDS = 3
 class Quoting:
     def __init__(self, db: apsw.Connection) -> None:
         self._db = db
-        self._tokenizer = db.fts5_tokenizer(TOKENIZER[0], list(TOKENIZER[1:]))
 
     def phrases(self, text: str) -> set[int]:
-        stems = [stem for _, _, stem in self._tokens(spaced(text).encode())]
+        stems = [stem for _, _, stem in stems_with_places(spaced(text).encode())]
         return {
             _hash(stems[start : start + size])
             for size in range(1, PHRASE_WORDS + 1)
@@ -31,7 +30,7 @@ class Quoting:
     def passages(self, title: str, phrases: Set[int]) -> Iterator[str]:
         """The longest stretches of the title that are made of those phrases."""
         letters = spaced(title).encode()
-        tokens = self._tokens(letters)
+        tokens = stems_with_places(letters)
         stems = [stem for _, _, stem in tokens]
         covered = 0
         for start in range(len(stems)):
@@ -51,10 +50,6 @@ class Quoting:
         sql = "SELECT hash FROM withdrawn_phrases WHERE hash IN (SELECT value FROM json_each(?))"
         rows = self._db.execute(sql, (listed(self.phrases(title)),))
         return list(self.passages(title, {found for (found,) in rows}))
-
-    def _tokens(self, letters: bytes) -> list[tuple[int, int, str]]:
-        reason = apsw.FTS5_TOKENIZE_DOCUMENT
-        return self._tokenizer(letters, reason, None, include_colocated=False)  # type: ignore[return-value]
 
 
 def _hash(stems: Sequence[str]) -> int:

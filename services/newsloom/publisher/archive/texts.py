@@ -14,7 +14,7 @@ _SET_ERASING = "INSERT INTO search (search, rank) VALUES ('secure-delete', ?)"
 
 
 def index_words(db: apsw.Connection, records: Iterable[tuple[int, ArticleRecord]]) -> None:
-    words = [(article, *columns(record.article)) for article, record in records]
+    words = [(article, *columns(record)) for article, record in records]
     insert(db, "INSERT INTO search (rowid, title, body, facets)", words)
 
 
@@ -82,5 +82,5 @@ class Texts:
             sql = "DELETE FROM records WHERE id = ? RETURNING record"
             for (packed,) in self._db.execute(sql, (article,)):
                 record = ArticleRecord.FromString(packed)
-                words.append(("delete", article, *columns(record.article)))
+                words.append(("delete", article, *columns(record)))
         insert(self._db, "INSERT INTO search (search, rowid, title, body, facets)", words)

@@ -7,8 +7,8 @@ import numpy as np
 
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.terms import DIFFERENTIA, GENUS, IN_TITLE, NUMBER, TERM, text_of
-from newsloom.publisher.archive.fulltext import SPACELESS
 from newsloom.publisher.archive.rows import ArticleRow
+from newsloom.publisher.matching.words import SPACELESS
 from newsloom.publisher.queries.sentences import is_whole, sentences
 
 SENTENCES_READ = 40  # of each article; news comes at the top

@@ -5,6 +5,7 @@ import math
 from newsloom.domain.errors import UserError
 
 MAX_PAGE = 200
+BAD_PAGE = "page must be the next_page of an earlier answer"
 
 
 def size(name: str, asked: int, default: int, most: int = MAX_PAGE) -> int:
@@ -24,4 +25,4 @@ def parse_page(token: str) -> tuple[float, int]:
             return float(position), int(tie)
     except ValueError:
         pass
-    raise UserError("page must be the next_page of an earlier answer")
+    raise UserError(BAD_PAGE)

@@ -9,8 +9,8 @@ from newsloom.domain.errors import UserError
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.documents import timeline
 from newsloom.publisher.queries.articles import JoinedArticles
-from newsloom.publisher.queries.search import find
 from newsloom.publisher.queries.summaries import summary
+from newsloom.publisher.search.hits import find
 from newsloom.runtime.errors import TooCostly
 
 MAX_SEARCH_ROWS = 10_000
@@ -22,8 +22,10 @@ def export_timeline(snapshot: Snapshot, request: ExportTimelineRequest) -> Expor
         title = summary(snapshot, thread).title
         rows = snapshot.articles_where("thread = ?", thread.id)
     elif request.HasField("search"):
+        if request.search.channels:
+            raise UserError("a timeline is of one channel")
         title = _describe(request.search)
-        hits = find(snapshot, request.search, snapshot.head.sequence, MAX_SEARCH_ROWS + 1)
+        hits = find(snapshot, request.search, MAX_SEARCH_ROWS + 1)
         if len(hits) > MAX_SEARCH_ROWS:
             raise TooCostly(f"over {MAX_SEARCH_ROWS:,} articles match; add words or dates")
         rows = snapshot.articles(hit.id for hit in hits)
@@ -36,4 +38,7 @@ def export_timeline(snapshot: Snapshot, request: ExportTimelineRequest) -> Expor
 
 
 def _describe(search: SearchRequest) -> str:
-    return ", ".join(filter(None, (search.q, search.source, search.category))) or "Search"
+    return (
+        ", ".join(filter(None, (search.q, search.query, search.source, search.category)))
+        or "Search"
+    )

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from newsloom.contracts.publisher_pb2 import ListUpdatesResponse, Update
 from newsloom.contracts.updates_pb2 import ThreadUpdate
 from newsloom.publisher.archive import Snapshot
-from newsloom.publisher.archive.fulltext import phrases
+from newsloom.publisher.archive.fulltext import expression
 from newsloom.publisher.archive.history import History
 from newsloom.publisher.archive.rows import ArticleRow, Change
 from newsloom.publisher.archive.snapshot import LARGEST_ID
+from newsloom.publisher.matching.parser import parse_words
 from newsloom.publisher.queries.articles import views_by_key
 from newsloom.publisher.queries.following import Family
 from newsloom.publisher.queries.summaries import summaries
@@ -40,7 +41,7 @@ def page_of_updates(
     history: str = "",
 ) -> ListUpdatesResponse:
     head = snapshot.head
-    query = " ".join(phrases(selection.words))
+    query = selection.words.strip() and expression(parse_words(selection.words))
     # The history is the head's even if the page ends sooner, since it shows the present state.
     page = ListUpdatesResponse(
         channel=head.channel, sequence=head.sequence, history=snapshot.history

@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.publisher.api import PublisherApi
+from newsloom.publisher.search.results import EVERY_CHANNEL
 from newsloom.publisher.web.endpoint import (
     CHANNEL,
     JSON,
@@ -20,7 +21,9 @@ from newsloom.publisher.web.events import EVENT_STREAM, EventStreams, resume_fro
 
 THREAD = f"{CHANNEL}/threads/{{thread}}"
 TIMELINES = ("text/markdown", "text/csv")
-SEARCH_FILTERS = ("q", "since", "until", "source", "category", "advisory")
+SEARCH_FILTERS = ("q", "query", "since", "until", "zone", "source", "category", "advisory")
+IN_ONE_CHANNEL = ("thread", "through")
+SEARCH_PAGING = ("limit", "per_thread", "page")
 _STATUSES = {api.CommandOutcome.STATE_PENDING: 202, api.CommandOutcome.STATE_REJECTED: 409}
 
 
@@ -30,6 +33,10 @@ def endpoints(publisher: PublisherApi, streams: EventStreams) -> list[Endpoint]:
         if answer["thread"]["id"] != asked.thread:
             return moved(request, answer["thread"]["id"])
         return Response(orjson.dumps(answer), media_type=JSON)
+
+    def search_channels(asked: api.SearchRequest) -> api.SearchResponse:
+        asked.channels[:] = list(asked.channels) or [EVERY_CHANNEL]
+        return publisher.search(asked)
 
     def timeline(request: Request, asked: api.ExportTimelineRequest) -> Response:
         is_csv = asked.format == api.ExportTimelineRequest.FORMAT_CSV
@@ -65,9 +72,16 @@ def endpoints(publisher: PublisherApi, streams: EventStreams) -> list[Endpoint]:
         Endpoint(f"{THREAD}/timeline", "Export a thread", threaded(timeline),
                  api.ExportTimelineRequest, also=TIMELINES, only=("format",)),
         Endpoint(f"{CHANNEL}/search", "Search", calling(publisher.search),
-                 api.SearchRequest, api.SearchResponse),
+                 api.SearchRequest, api.SearchResponse,
+                 only=(*SEARCH_FILTERS, *IN_ONE_CHANNEL, *SEARCH_PAGING)),
+        Endpoint("/v1/search", "Search several channels", calling(search_channels),
+                 api.SearchRequest, api.SearchResponse,
+                 only=("channels", *SEARCH_FILTERS, *SEARCH_PAGING)),
         Endpoint(f"{CHANNEL}/search/timeline", "Export a search", threaded(timeline),
-                 api.ExportTimelineRequest, also=TIMELINES, only=("format", *SEARCH_FILTERS)),
+                 api.ExportTimelineRequest, also=TIMELINES,
+                 only=("format", *SEARCH_FILTERS, "through")),
+        Endpoint(f"{CHANNEL}/sources", "List sources", calling(publisher.list_sources),
+                 api.ListSourcesRequest, api.ListSourcesResponse),
         Endpoint(f"{CHANNEL}/lookup", "Look up an article", calling(publisher.lookup),
                  api.LookupRequest, api.LookupResponse),
         Endpoint(f"{CHANNEL}/updates", "Follow updates", updates,

@@ -42,11 +42,15 @@ def from_url(kind: type[Asked], request: Request, only: Collection[str] | None) 
     for name, within, field in parameters_of(kind.DESCRIPTOR):
         if only is None or name in only or name in request.path_params:
             known.setdefault(name, (within, field))
+    given = set()
     for name, text in (*request.query_params.multi_items(), *request.path_params.items()):
         if name not in known:
             others = sorted(known.keys() - request.path_params.keys())
             raise UserError(f"there is no parameter {name!r}; try {', '.join(others) or 'none'}")
         within, field = known[name]
+        if name in given and not field.is_repeated:
+            raise UserError(f"{name} is given more than once, and takes one value")
+        given.add(name)
         if not text and field.type != FieldDescriptor.TYPE_BOOL:
             continue
         message: Any = asked
@@ -63,6 +67,8 @@ def from_url(kind: type[Asked], request: Request, only: Collection[str] | None) 
 
 
 async def from_body(kind: type[Asked], request: Request) -> Asked:
+    for name in request.query_params:
+        raise UserError(f"there is no parameter {name!r}; this call reads its JSON body")
     try:
         asked = json_format.Parse(await body_of(request, MAX_JSON_BYTES), kind())
     except (json_format.ParseError, UnicodeDecodeError) as error:

@@ -42,6 +42,8 @@ export const getThread = (channel, id, query, signal) =>
 export const catchUp = (channel, id, query, signal) =>
   get(within(channel, "threads", id, "catch-up"), query, signal);
 export const search = (channel, query, signal) => get(within(channel, "search"), query, signal);
+export const listSources = (channel, query, signal) =>
+  get(within(channel, "sources"), query, signal);
 export const browse = (channel, query, signal) =>
   get(within(channel, "lattice", "browse"), query, signal);
 export const findChains = (channel, query, signal) => get(within(channel, "chains"), query, signal);

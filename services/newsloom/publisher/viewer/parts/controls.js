@@ -51,17 +51,17 @@ export function newsButton(show) {
 }
 
 /** `load` gives the response for a format. It is fetched, since a link cannot carry the token. */
-export function exportButtons(name, load) {
+export function exportButtons(name, load, label = "Export") {
   const formats = [
     ["Markdown", "markdown", "md"],
     ["CSV", "csv", "csv"],
   ];
-  const buttons = formats.map(([label, format, suffix]) =>
-    workButton(label, async () => {
+  const buttons = formats.map(([text, format, suffix]) =>
+    workButton(text, async () => {
       const url = URL.createObjectURL(await (await load(format)).blob());
       h("a", { href: url, download: `${name}.${suffix}` }).click();
       URL.revokeObjectURL(url);
     }),
   );
-  return h("span.group", { role: "group", "aria-label": "Export" }, h("span", "Export"), buttons);
+  return h("span.group", { role: "group", "aria-label": "Export" }, h("span", label), buttons);
 }

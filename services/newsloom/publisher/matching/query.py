@@ -1,0 +1,115 @@
+"""A query as a tree, and whether one article matches it.
+
+`archive/fulltext.py` puts the same tree to the search index, and the two must agree.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from newsloom.publisher.matching.article_words import ArticleWords
+from newsloom.publisher.matching.words import Use, Word, tagged
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """One word of a query. An article holds it if it has the stem, in one of the ways allowed."""
+
+    written: str
+    stem: str
+    any_ending: bool  # any word with the stem will do, unless it is a name
+    tags: tuple[str, ...]  # and so will these spellings
+
+    @property
+    def veto(self) -> str:
+        """The tag of an article in which `any_ending` finds nothing."""
+        return tagged(self.stem, Use.ONLY_IN_NAMES)
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """The article holds each term, and their stems stand in a row in its title or its body."""
+
+    terms: tuple[Term, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    parts: tuple["Query", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    parts: tuple["Query", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    part: "Query"
+
+
+Query = Phrase | And | Or | Not
+
+
+def match(query: Query, article: ArticleWords) -> list[str]:
+    """The article's own words that make it match, each once; none if it does not.
+
+    The parser refuses a query that an article could match with no words at all.
+    """
+    return list(dict.fromkeys(_reasons(query, article, True))) if _holds(query, article) else []
+
+
+def only_excludes(query: Query) -> bool:
+    """Whether an article with no words would match."""
+    match query:
+        case Phrase():
+            return False
+        case And(parts):
+            return all(map(only_excludes, parts))
+        case Or(parts):
+            return any(map(only_excludes, parts))
+        case Not(part):
+            return not only_excludes(part)
+
+
+def _holds(query: Query, article: ArticleWords) -> bool:
+    match query:
+        case Phrase(terms):
+            return any(_runs(query, article)) and all(_has(term, article) for term in terms)
+        case And(parts):
+            return all(_holds(part, article) for part in parts)
+        case Or(parts):
+            return any(_holds(part, article) for part in parts)
+        case Not(part):
+            return not _holds(part, article)
+
+
+def _reasons(query: Query, article: ArticleWords, holds: bool) -> Iterator[str]:
+    """The words that make the query hold or, under a NOT, fail."""
+    match query:
+        case Phrase(terms) if holds:
+            runs = list(_runs(query, article))
+            exact = [run for run in runs if all(map(_is, terms, run, [article] * len(run)))]
+            yield from (" ".join(word.written for word in run) for run in exact or runs)
+        case And(parts) | Or(parts):
+            for part in parts:
+                if _holds(part, article) == holds:
+                    yield from _reasons(part, article, holds)
+        case Not(part):
+            yield from _reasons(part, article, not holds)
+
+
+def _runs(phrase: Phrase, article: ArticleWords) -> Iterator[list[Word]]:
+    stems = [term.stem for term in phrase.terms]
+    for words, at in article.places.get(stems[0], ()):
+        if [word.stem for word in words[at : at + len(stems)]] == stems:
+            yield words[at : at + len(stems)]
+
+
+def _has(term: Term, article: ArticleWords) -> bool:
+    tags = article.tags
+    return (term.any_ending and term.veto not in tags) or not tags.isdisjoint(term.tags)
+
+
+def _is(term: Term, word: Word, article: ArticleWords) -> bool:
+    is_ordinary = term.any_ending and not article.is_name(word)
+    return is_ordinary or any(tag in term.tags for tag in article.tags_of(word))
