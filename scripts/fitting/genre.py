@@ -1,8 +1,8 @@
 """Fit the genre weights, after the word table. `make fit-words` runs this.
 
-The labels are weak ones: the slugs of standing columns, openings that a wire uses week after week,
+Most labels are weak ones: the slugs of standing columns, openings that a wire uses week after week,
 and model-written patterns for the usual forms. The classifier carries these over to wordings that
-no pattern names.
+no pattern names. Headlines that it found hard have verdicts of their own, which count for more.
 """
 
 import re
@@ -18,7 +18,7 @@ from newsloom.domain.word_table import word_table
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.threader.kernel.score import genre
 from newsloom.threader.kernel.state.layout import MOST_GENRE_FEATURES
-from scripts.fitting import data, slugs
+from scripts.fitting import data, slugs, verdicts
 
 PERIOD = (
     r"(?:(?:first|second|third|fourth|\d\w\w)[- ](?:quarter|qtr)|q[1-4]|fiscal|full[- ]year|annual)"
@@ -60,6 +60,8 @@ MARKET_REPORT = re.compile(
 )
 OPENING_TERMS, STANDING_USES, STANDING_WEEKS = 3, 14, 6
 RIDGE, DROPOUT = 0.3, 0.3
+# The weight of a verdict; and of a press release that no pattern names, as many are templates too.
+JUDGED, UNNAMED_RELEASE = 10, 0.1
 
 
 @compiled_in_place
@@ -116,39 +118,51 @@ def by_pattern(article, form, is_standing, wire):
     return 1 if routine else np.nan if MARKET_REPORT.search(article.title) else 0, np.nan, release
 
 
-def regress(features, answers):
+def regress(features, answers, shares):
     known = np.flatnonzero(~np.isnan(answers))
-    features, answers = features[known], answers[known]
+    features, answers, shares = features[known], answers[known], shares[known]
 
     def loss(weights):
         odds = features @ weights
-        value = np.sum(np.logaddexp(0, odds) - answers * odds) + RIDGE * weights @ weights
-        return value, features.T @ (special.expit(odds) - answers) + 2 * RIDGE * weights
+        value = shares @ (np.logaddexp(0, odds) - answers * odds) + RIDGE * weights @ weights
+        return value, features.T @ (shares * (special.expit(odds) - answers)) + 2 * RIDGE * weights
 
     start = np.zeros(features.shape[1])
     return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x
 
 
-def main():
+def weakly_labelled():
+    """The articles, their features, and for each whether it is routine, sport and a release."""
     analyzer = Analyzer()
-    articles, names = data.slugged_wire(data.WORD_MONTHS)
-    rows = data.first_uses(articles)
-    features = [features_of(analyzer.analyze([articles[row] for row in rows]))]
-    answers = [by_slug(articles[row], names[row]) for row in rows]
+    wire, names = data.slugged_wire(data.WORD_MONTHS)
+    rows = data.first_uses(wire)
+    articles = [wire[row] for row in rows]
+    features = [features_of(analyzer.analyze(articles))]
+    answers = [by_slug(wire[row], names[row]) for row in rows]
     for name in data.WIRES:
         wire = data.wire(name)
         batch = analyzer.analyze([wire[row] for row in data.first_uses(wire)])
+        articles += batch.articles
         features.append(features_of(batch))
         forms = batch.traits["form"].tolist()
         answers += [
             by_pattern(*each, name)
             for each in zip(batch.articles, forms, has_standing_opening(batch), strict=True)
         ]
-    features, answers = sparse.vstack(features, "csr"), np.array(answers, float)
+    return articles, sparse.vstack(features, "csr"), np.array(answers, float)
+
+
+def main():
+    articles, features, answers = weakly_labelled()
+    shares, judged = np.ones_like(answers), np.array(verdicts.routine_of(articles), float)
+    shares[answers[:, genre.RELEASE] == 1, genre.ROUTINE] = UNNAMED_RELEASE
+    rows = np.flatnonzero(~np.isnan(judged))
+    answers[rows, genre.ROUTINE], shares[rows, genre.ROUTINE] = judged[rows], JUDGED
     # Some features are hidden, or the classifier would lean on one wire's labels, such as "REG".
     features.data *= np.random.default_rng(0).random(len(features.data)) > DROPOUT
     features.eliminate_zeros()
-    weights = np.stack([regress(features, column) for column in answers.T], 1)
+    columns = zip(answers.T, shares.T, strict=True)
+    weights = np.stack([regress(features, *column) for column in columns], 1)
     np.save(genre.WEIGHTS_FILE, np.rint(weights / genre.WEIGHT_UNIT).clip(-127, 127).astype("i1"))
     print(f"wrote {genre.WEIGHTS_FILE}")
 

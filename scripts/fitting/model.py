@@ -3,14 +3,17 @@
 from dataclasses import replace
 
 from newsloom.app.evaluation import fitted
+from newsloom.preprocessor.analyzer import Analyzer
+from newsloom.threader.fitting.judged import JudgedWire
 from newsloom.threader.fitting.labelled import LabelledSet
 from newsloom.threader.fitting.rounds import first_guess
 from newsloom.threader.kernel.score.model import save_model
 from newsloom.threader.profile import SHIPPED_MODEL
-from scripts.fitting import data, slugs, tickers
+from scripts.fitting import data, slugs, tickers, verdicts
 
 # The one set of whole stories from many outlets counts for more, and the weakest labels for less.
 WEIGHTS = {"breaking-2017": 2.0, "reuters-1987": 0.8}
+AGREEMENT = {verdicts.SAME: 1.0, verdicts.KINDRED: 0.55, verdicts.DIFFERENT: 0.0}
 
 
 def training_sets():
@@ -22,8 +25,14 @@ def training_sets():
     return [replace(one, weight=WEIGHTS.get(one.name, 1.0)) for one in sets]
 
 
+def judged(articles):
+    pairs = {pair: AGREEMENT[verdict] for pair, verdict in verdicts.pairs_in(articles).items()}
+    return JudgedWire(Analyzer().analyze(articles), pairs)
+
+
 def fit_on(sets):
-    return fitted(sets, list(map(data.wire, data.WIRES)), first_guess())
+    wires = list(map(data.wire, data.WIRES))
+    return fitted(sets, wires, first_guess(), list(map(judged, verdicts.judged_wires())))
 
 
 if __name__ == "__main__":

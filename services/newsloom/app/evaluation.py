@@ -8,8 +8,9 @@ from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.threader.batch_run import thread_all
 from newsloom.threader.fitting.augment import variants_of
 from newsloom.threader.fitting.decoys import DecoyedWire
+from newsloom.threader.fitting.judged import JudgedWire
 from newsloom.threader.fitting.labelled import LabelledSet
-from newsloom.threader.fitting.rounds import fit
+from newsloom.threader.fitting.rounds import TrainingData, fit
 from newsloom.threader.fitting.scoring import score
 from newsloom.threader.kernel.score.model import load_model, save_model
 from newsloom.threader.kernel.state.layout import Array
@@ -25,10 +26,16 @@ def scored(labelled: LabelledSet, profile: Profile, model: Array | None = None) 
     return named | {name: round(value, 3) for name, value in figures.items()}
 
 
-def fitted(sets: Sequence[LabelledSet], wires: Sequence[list[Article]], start: Array) -> Array:
+def fitted(
+    sets: Sequence[LabelledSet],
+    wires: Sequence[list[Article]],
+    start: Array,
+    judged: Sequence[JudgedWire] = (),
+) -> Array:
     analyze = Analyzer("default").analyze
     decoyed = [stretch for wire in wires for stretch in DecoyedWire.stretches(wire, analyze)]
-    return fit([list(variants_of(labelled, analyze)) for labelled in sets], decoyed, start)
+    variants = [list(variants_of(labelled, analyze)) for labelled in sets]
+    return fit(TrainingData(variants, judged, decoyed), start)
 
 
 def refit(

@@ -8,6 +8,7 @@ import numpy as np
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.jit import compiled_in_place
 from newsloom.threader.engine import Engine, columns_of
+from newsloom.threader.fitting.judged import JudgedWire
 from newsloom.threader.fitting.labelled import LabelledSet
 from newsloom.threader.kernel.decide.decision import FIRST_SPLIT
 from newsloom.threader.kernel.state.layout import CANDIDATES, EVENT, SAMPLE, THREAD, Array
@@ -33,11 +34,13 @@ class Examples(NamedTuple):
         return cls(features["vector"][kept], answers[kept].astype(np.float32), weights[kept])
 
 
-def examples_from(labelled: LabelledSet, batch: AnalyzedBatch, model: Array) -> list[Examples]:
+def examples_from(
+    labels: "Labels | JudgedWire", batch: AnalyzedBatch, model: Array
+) -> list[Examples]:
     """Examples for each network of the model."""
     engine = Engine(Profile.named(), model, decisions=len(batch))
     engine.add(columns_of(replace(batch, terms=batch.terms.copy())), 0, len(batch))
-    decisions, labels = engine.decisions, _Labels(labelled)
+    decisions = engine.decisions
     own = np.arange(1, len(batch) + 1).repeat(CANDIDATES)[:, None]
     joins = []
     for level in (EVENT, THREAD):
@@ -60,7 +63,7 @@ def examples_from(labelled: LabelledSet, batch: AnalyzedBatch, model: Array) -> 
     return [*joins, *merges, of_pairs(THREAD, decisions["pairs"][:, FIRST_SPLIT:])]
 
 
-class _Labels:
+class Labels:
     """As numbers, by the sequence number that added the article. 0 is none."""
 
     def __init__(self, labelled: LabelledSet) -> None:

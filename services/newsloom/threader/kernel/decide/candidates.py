@@ -4,6 +4,7 @@ from newsloom.domain.jit import compiled_inner
 from newsloom.threader.kernel.score.similarity import compare
 from newsloom.threader.kernel.state.layout import (
     CANDIDATES,
+    EVENT,
     HOUR,
     NONE,
     SAMPLE,
@@ -51,6 +52,9 @@ def find_candidates(state: State, entry: Record, decision: Record, level: int) -
             at += 1
         if at == count:
             if count == CANDIDATES or score < floor or not _may_follow(state, entry, slot):
+                continue
+            thread = state.entries[slot].group[THREAD]
+            if level == EVENT and thread not in (decision.group[THREAD], decision.absorbs[THREAD]):
                 continue
             groups[at], sizes[at], votes[at] = group, 0, 0
             count += 1

@@ -2,12 +2,11 @@
 
 import math
 
-import numpy as np
-
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import CAPITALS, DIGEST, IN_TITLE, TABLE
-from newsloom.domain.word_table import VECTOR_SIZE, add_term, take_direction
+from newsloom.domain.word_table import add_term, take_direction
 from newsloom.threader.kernel.decide.split import NEW_EVENT, STRAY, find_split, split_off
+from newsloom.threader.kernel.score.similarity import centrality
 from newsloom.threader.kernel.state.journal import Journal, record_thread_stats
 from newsloom.threader.kernel.state.layout import DAY, EVENT, NONE, THREAD, Array, Record, State
 
@@ -51,17 +50,15 @@ def _embed_title(state: State, entry: Record, vector: Array) -> None:
 @compiled_inner
 def choose_title(state: State, thread: int) -> None:
     """The headline nearest to the centre of the whole thread."""
-    group, total, best = state.groups[thread], state.vector_sums[thread], -1.0
+    group, best = state.groups[thread], -1.0
     standing = group.title
     for slot in state.members[: _list_reports(state, thread)]:
-        entry, along = state.entries[slot], 0
+        entry = state.entries[slot]
         vector = entry.vector
         if entry.length > entry.title_words:  # a central body may have a stray headline
             vector = state.scalars.title_vector
             _embed_title(state, entry, vector)
-        for axis in range(VECTOR_SIZE):
-            along += np.int64(vector[axis]) * total[axis]
-        fit = max(along, 1) * _title_fitness(entry)
+        fit = max(centrality(state, vector, thread), 1) * _title_fitness(entry)
         fit *= 1 + RECENCY * math.exp(-abs(group.latest - entry.published) / RECENT)
         fit *= 1 + COVERAGE * math.log(state.groups[entry.group[EVENT]].held)
         fit *= STANDING_TITLE if entry.added_sequence == standing else 1.0

@@ -9,7 +9,7 @@ from newsloom.threader.kernel.decide.decision import FIRST_SPLIT, SPLIT_TRIALS
 from newsloom.threader.kernel.decide.moves import count_move, reluctance
 from newsloom.threader.kernel.score.merge_features import describe_parts
 from newsloom.threader.kernel.score.model import SPLIT, log_odds
-from newsloom.threader.kernel.score.similarity import MEAN_SCALE, dot, set_mean
+from newsloom.threader.kernel.score.similarity import MEAN_SCALE, centrality, dot, set_mean
 from newsloom.threader.kernel.state.groups import add_vector, move, open_group
 from newsloom.threader.kernel.state.journal import Journal, record_placement, record_split
 from newsloom.threader.kernel.state.layout import (
@@ -38,11 +38,10 @@ ROUNDS = (2, 4, 1)  # of 2-means, in each
 @compiled_inner
 def _least_central(state: State, thread: int, members: Array) -> int:
     """Of those that may leave."""
-    total, least, lowest = state.vector_sums[thread], NONE, 0
+    least, lowest = NONE, 0
     for slot in members:
-        entry, along = state.entries[slot], 0
-        for axis in range(VECTOR_SIZE):
-            along += entry.vector[axis] * total[axis]
+        entry = state.entries[slot]
+        along = centrality(state, entry.vector, thread)
         if not entry.was_split_off and (least == NONE or along < lowest):
             least, lowest = slot, along
     return least
@@ -89,24 +88,22 @@ def _divide(state: State, thread: int, members: Array, seed: int, trial: int) ->
 
 
 @compiled_inner
-def _sample(state: State, members: Array, side: int, size: int, pair: Record) -> int:
+def _sample(state: State, members: Array, side: int, size: int, pair: Record) -> None:
     """Evenly spread over the side."""
     sample, wanted, taken, passed = state.scalars.samples[side], min(size, SAMPLE), 0, 0
     for n, slot in enumerate(members):
         if state.sides[n] == side:
             if passed * wanted >= taken * size:
                 sample[taken] = slot
-                pair.added_sequences[side, taken] = state.entries[slot].added_sequence
                 taken += 1
             passed += 1
     pair.sizes[side], pair.sampled[side] = size, taken
-    return taken
 
 
 @compiled_inner
 def find_split(state: State, model: Array, decision: Record, members: Array, first: int) -> bool:
     """Whether a thread's reports, the newest first, should part as `sides` then says."""
-    entry, samples = state.entries[members[0]], state.scalars.samples
+    entry = state.entries[members[0]]
     thread = entry.group[THREAD]
     for trial in range(first, SPLIT_TRIALS if len(members) >= FEWEST_REPORTS else 0):
         seed = members[0] if trial == NEW_EVENT else _least_central(state, thread, members)
@@ -115,9 +112,9 @@ def find_split(state: State, model: Array, decision: Record, members: Array, fir
         size = _divide(state, thread, members, seed, trial)
         pair = decision.pairs[FIRST_SPLIT + trial]
         if 0 < size < MOST_EVENTS:
-            staying = samples[0, : _sample(state, members, 0, len(members) - size, pair)]
-            leaving = samples[1, : _sample(state, members, 1, size, pair)]
-            describe_parts(state, entry, pair.features, staying, leaving, pair.sizes)
+            _sample(state, members, 0, len(members) - size, pair)
+            _sample(state, members, 1, size, pair)
+            describe_parts(state, entry, pair)
             odds = log_odds(state.scalars, model[SPLIT], pair.features)
             if odds < SPLIT_ODDS - reluctance(state, size):
                 return True

@@ -87,4 +87,5 @@ def classify(state: State, entry: Record, traits: Record, terms: Array) -> float
     # News of companies has the same words, but seldom in title case.
     entry.release = (traits.form & TITLE_CASE != 0) / (1 + math.exp(-release * WEIGHT_UNIT))
     entry.sport = 1 / (1 + math.exp(-sport * WEIGHT_UNIT))
+    entry.formulaic = 1 / (1 + math.exp(-0.5 * routine * WEIGHT_UNIT))
     return routine * WEIGHT_UNIT

@@ -10,6 +10,7 @@ import numpy as np
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import IN_TITLE, NAME
+from newsloom.domain.word_table import UNKNOWN, VECTOR_LENGTH
 from newsloom.threader.kernel.score.similarity import (
     MEAN_LENGTH,
     add_to_pool,
@@ -44,19 +45,22 @@ JOIN_DIRECTIONS = {
     "centre": 1, "names": 1, "covered": 1, "names_covered": 1, "core_covered": 1,
     "core_names_covered": 1, "salient_covered": 1, "most_salient": 1, "shared_terms": 1,
     "subject_missed": -1, "salient_missed": -1, "core_name_missed": -1, "countries_differ": -1,
-    "only_country": -1, "cohesion": 0, "centre_name_share": 0,
+    "only_country": -1, "cohesion": 0, "centre_name_share": 0, "topic": 1, "burst": 1,
     # The candidate's share of the uses of the article's terms.
     "owned": 1, "most_owned": 1, "defining": 1, "all_defining": 1,
     # Against its vectors.
     "meaning": 1, "whole_meaning": 1, "mean_meaning": 1, "focus": 0,
+    # Each of the article's terms against the centre of those.
+    "unshared_fit": 1, "topic_fit": 1, "strangest": -1, "strangest_name": -1,
     # Of the candidate, the article and the window alone.
     "votes": 1, "log_size": 0, "age": 0, "terms": 0, "name_share": 0, "known": 0, "sport": 0,
-    "pace": 0,
+    "pace": 0, "release": 0, "both_releases": 0, "formulaic": 0,
     # Against the other candidates.
     "centre_lead": 1, "best_lead": 1, "meaning_lead": 1, "names_lead": 1, "head_lead": 1,
     "others_centre": 0, "others_meaning": 0,
 }
 # fmt: on
+GOOD_FIT = 0.35  # the cosine of a term that plainly suits a story
 
 
 @compiled_inner
@@ -109,6 +113,33 @@ def _describe_pairs(state: State, entry: Record, members: Array, features: Recor
     features.gap_to_best = pairs[best].gap
     features.best_terms = math.log(min(max(entries[best].terms, 3), 200))
     features.sport_differs = abs(entry.sport - sport / size)
+    features.release = max(entry.release, entries[best].release)
+    features.both_releases = min(entry.release, entries[best].release)
+    features.formulaic = min(entry.formulaic, entries[best].formulaic)
+
+
+@compiled_inner
+def _describe_fit(state: State, entry: Record, features: Record) -> None:
+    """A follow-up's other words suit the story too. Those of a match by chance do not."""
+    scalars, centre = state.scalars, state.scalars.means[1]
+    scale = 1 / (VECTOR_LENGTH * math.sqrt(dot(centre, centre) + 1))
+    unshared = topic = strangest = strangest_name = 0.0
+    all_unshared = all_topic = 0.3
+    for rank in range(1, min(entry.keys, QUERY_TERMS) + 1):
+        term = state.terms[np.uint64(scalars.query_start + rank)]
+        row, salience = state.words[term.word].row, scalars.query_saliences[rank]
+        fit = 0.0 if row == UNKNOWN else scale * dot(state.table.rows[row].vector, centre)
+        weight, is_name = salience * term.weight, term.flags & NAME != 0
+        topic, all_topic = topic + weight * fit * (not is_name), all_topic + weight * (not is_name)
+        if not state.pools[0, np.uint32(term.word)].count:
+            unshared, all_unshared = unshared + weight * fit, all_unshared + weight
+            strange = weight * max(0.0, 1 - fit / GOOD_FIT)
+            strangest = max(strangest, strange * (not is_name))
+            strangest_name = max(strangest_name, strange * is_name)
+    features.unshared_fit = unshared / all_unshared
+    features.topic_fit = topic / all_topic
+    features.strangest = strangest
+    features.strangest_name = strangest_name
 
 
 @compiled_inner
@@ -117,6 +148,8 @@ def _describe_terms(
 ) -> None:
     scalars, pool, size = state.scalars, state.pools[0], len(members)
     square, name_square = add_to_pool(state, pool, members)
+    _describe_fit(state, entry, features)
+    burst = 0.0
     names = covered = names_covered = core = core_names = subject = shared = countries = 0.0
     salient = most_salient = salient_missed = owned = most_owned = defining = all_defining = 0.0
     all_salient, searched, country_missed = TINY, TINY, False
@@ -138,6 +171,7 @@ def _describe_terms(
         salient += own * salience**2
         most_salient = max(most_salient, salience * pooled.count / size)
         if rank <= QUERY_TERMS:
+            burst += own * scalars.query_bursts[rank]
             ownership = uses[rank] / scalars.all_uses[rank]
             owned, most_owned = owned + own * ownership, max(most_owned, salience * ownership)
             # Most of the term's uses are the candidate's, and most of the candidate has the term.
@@ -157,6 +191,9 @@ def _describe_terms(
     has_names = features.best_names > 0
     features.centre = features.mean * size / math.sqrt(square)
     features.names = min(1.0, names / (math.sqrt(name_square) * entry.name_norm)) * has_names
+    topic_norms = math.sqrt((square - name_square + 0.05 * size) * (1.05 - entry.name_norm**2))
+    features.topic = (features.mean * size - names) / topic_norms
+    features.burst = burst / searched
     features.covered = covered
     features.names_covered = names_covered / entry.name_norm**2
     features.core_covered = core / square
@@ -183,7 +220,6 @@ def describe_candidate(state: State, entry: Record, decision: Record, level: int
     members = decision.members[level, at, : decision.sizes[level, at]]
     group = state.groups[decision.groups[level, at]]
     _describe_pairs(state, entry, members, features)
-    _describe_terms(state, entry, members, scalars.uses[level, at + 1], features)
 
     sample, whole, norm = scalars.means[0], scalars.means[1], scalars.meaning_norm
     set_sample_mean(state, sample, members)
@@ -193,6 +229,7 @@ def describe_candidate(state: State, entry: Record, decision: Record, level: int
     features.whole_meaning = along / length
     features.mean_meaning = along / MEAN_LENGTH
     features.focus = length / MEAN_LENGTH
+    _describe_terms(state, entry, members, scalars.uses[at + 1], features)
 
     features.votes = decision.votes[level, at]
     features.log_size = math.log(min(group.indexed, 100))

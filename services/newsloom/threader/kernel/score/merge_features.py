@@ -23,7 +23,7 @@ from newsloom.threader.kernel.state.layout import COUNTRY, EVENT, TINY, Array, R
 # fmt: off
 MERGE_DIRECTIONS = {
     "terms_cosine": 1, "names_cosine": 1, "meaning": 1, "mean_meaning": 1,
-    "shared_core": 1, "shared_names": 1, "smaller_covered": 1,
+    "shared_core": 1, "shared_names": 1, "smaller_covered": 1, "topic_cosine": 1,
     "larger_name_missed": -1, "smaller_name_missed": -1, "countries_differ": -1,
     "larger_size": 0, "smaller_size": 0, "larger_cohesion": 0, "smaller_cohesion": 0,
     "larger_focus": 0, "smaller_focus": 0, "apart": -1, "chosen_odds": 0, "rival_odds": 1,
@@ -62,18 +62,19 @@ def _events_shared(state: State, larger: Array, smaller: Array) -> float:
 
 
 @compiled_inner
-def describe_parts(
-    state: State, entry: Record, features: Record, larger: Array, smaller: Array, sizes: Array
-) -> None:
-    """From a sample of each part, its number of reports, and its mean in `scalars.means`."""
+def describe_parts(state: State, entry: Record, pair: Record) -> None:
+    """From the pair's sizes, and each part's sample and mean in `scalars`."""
     scalars, ours, theirs = state.scalars, state.pools[0], state.pools[1]
+    features, sizes = pair.features, pair.sizes
+    larger, smaller = scalars.samples[0, : pair.sampled[0]], scalars.samples[1, : pair.sampled[1]]
     square, name_square = add_to_pool(state, ours, larger)
     other_square, other_name_square = add_to_pool(state, theirs, smaller)
     product = name_product = core = names = covered = 0.0
     for side, members in enumerate((larger, smaller)):
         name_missed = country_missed = 0.0
-        for slot in members:
+        for at, slot in enumerate(members):
             other = state.entries[slot]
+            pair.added_sequences[side, at] = other.added_sequence
             for n in range(other.start + other.terms, other.start + other.terms + other.keys):
                 term = state.terms[np.uint64(n)]
                 one, two = ours[np.uint32(term.word)], theirs[np.uint32(term.word)]
@@ -104,6 +105,8 @@ def describe_parts(
     features.names_cosine = min(
         1.0, name_product / math.sqrt(name_square * other_name_square + 1e-4)
     )
+    topic_squares = (square - name_square + 0.05) * (other_square - other_name_square + 0.05)
+    features.topic_cosine = (product - name_product) / math.sqrt(topic_squares)
     features.meaning = along / (lengths[0] * lengths[1] + TINY)
     features.mean_meaning = along / MEAN_LENGTH**2
     features.shared_core = core

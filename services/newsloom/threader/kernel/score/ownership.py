@@ -9,9 +9,8 @@ import numpy as np
 from newsloom.domain.jit import compiled_inner
 from newsloom.threader.kernel.state.layout import (
     CANDIDATES,
-    EVENT,
     QUERY_TERMS,
-    THREAD,
+    WINDOW,
     Record,
     State,
 )
@@ -22,24 +21,32 @@ UNSEEN_REPORTS = 300
 
 
 @compiled_inner
-def count_uses(state: State, entry: Record, decision: Record) -> None:
-    """Fill `uses` by level, candidate (from 1; 0 is any other group) and the term's rank."""
+def _burst(state: State, word: Record) -> float:
+    """Near 1 if most of the term's uses are of late, and low if they are spread over the window."""
+    if word.end == word.first:
+        return 0.0
+    early = state.entries[state.postings[word.first + (word.end - word.first) // 4].slot]
+    start = state.entries[state.groups[WINDOW].oldest].revised_sequence
+    return float(max(0, early.revised_sequence - start) / (state.scalars.sequence - start + 1))
+
+
+@compiled_inner
+def count_uses(state: State, entry: Record, decision: Record, level: int) -> None:
+    """Fill `uses` by candidate (from 1; 0 is any other group) and the term's rank."""
     scalars, marks = state.scalars, state.group_marks
     uses = scalars.uses
-    for level in range(THREAD + 1):
-        for at in range(decision.count[level]):
-            marks[decision.groups[level, at]] = at + 1
+    for at in range(decision.count[level]):
+        marks[decision.groups[level, at]] = at + 1
     for rank in range(1, min(entry.keys, QUERY_TERMS) + 1):
         word = state.words[state.terms[scalars.query_start + rank].word]
         for at in range(CANDIDATES + 1):
-            uses[EVENT, at, rank] = uses[THREAD, at, rank] = 0
+            uses[at, rank] = 0
         first = max(word.first, word.end - LATEST_USES)
         for at in range(first, word.end):
             slot = np.uint32(state.postings[np.uint64(at)].slot)
-            for level in (EVENT, THREAD):
-                uses[level, np.uint32(marks[np.uint32(state.memberships[slot, level])]), rank] += 1
+            uses[np.uint32(marks[np.uint32(state.memberships[slot, level])]), rank] += 1
+        scalars.query_bursts[rank] = _burst(state, word)
         unseen = UNSEEN_REPORTS * word.frequency * min(entry.terms, 40)
         scalars.all_uses[rank] = word.end - first + unseen + 0.5
-    for level in range(THREAD + 1):
-        for at in range(decision.count[level]):
-            marks[decision.groups[level, at]] = 0
+    for at in range(decision.count[level]):
+        marks[decision.groups[level, at]] = 0

@@ -161,6 +161,15 @@ def set_group_mean(state: State, mean: Array, level: int, group: int, sample: Ar
 
 
 @compiled_inner
+def centrality(state: State, vector: Array, thread: int) -> int:
+    """The vector's product with the sum of a thread's, which needs more bits than `dot` keeps."""
+    total, along = state.vector_sums[thread], 0
+    for axis in range(VECTOR_SIZE):
+        along += vector[axis] * total[axis]
+    return along
+
+
+@compiled_inner
 def dot(one: Array, other: Array) -> int:
     along = np.int32(0)
     for axis in range(VECTOR_SIZE):

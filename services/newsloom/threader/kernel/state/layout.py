@@ -80,7 +80,7 @@ ENTRY = record_type(
     ("i8", "added_sequence revised_sequence published source slug id copy_of start"),
     ("u8", "headline sketch"),
     ("i4", "terms keys phrases length title_words form next_free"),
-    ("f4", "name_norm subject_square head_norm number_norm known sport release"),
+    ("f4", "name_norm subject_square head_norm number_norm known sport release formulaic"),
     ("?", "routine indexed has_late_parent was_moved was_split_off"),
     group=("i4", (3,)),
     older=("i4", (3,)),
@@ -144,8 +144,9 @@ SCALARS = record_type(
     # By the rank of the new article's key terms, from 1.
     query_idfs=("f4", (KEY_TERMS + 1,)),
     query_saliences=("f4", (KEY_TERMS + 1,)),
+    query_bursts=("f4", (QUERY_TERMS + 1,)),
     all_uses=("f4", (QUERY_TERMS + 1,)),
-    uses=("i4", (2, CANDIDATES + 1, QUERY_TERMS + 1)),
+    uses=("i4", (CANDIDATES + 1, QUERY_TERMS + 1)),
     hidden=("f4", (HIDDEN,)),
 )
 
