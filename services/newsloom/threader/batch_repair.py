@@ -37,19 +37,26 @@ def repaired(
     is_near = np.isin(links["child"], [*leaving, *children.tolist()])
     near, withdrawn = links[is_near], {step: number for number, step in withdrawals.items()}
     steps = sorted([*withdrawn, *splits])
+    # The archive holds every arc. A live channel, which mends a split, knows only those into
+    # the articles that it still holds, and none to a successor that has left its window.
     arcs: Arcs[int] = Arcs()
+    known: Arcs[int] = Arcs()
     stretches = np.split(near, np.searchsorted(near["sequence"], steps, "right"))
     for step, stretch in zip([*steps, 0], stretches, strict=True):
         for link in stretch[["parent", "child", "similarity"]].tolist():
             arcs.add(*link)
+            known.add(*link)
+        moving = [withdrawn[step]] if step in withdrawn else sorted(splits[step], key=order)
+        for parent, child, _ in known.around(moving):
+            if retired[child] < step:
+                known.remove(parent, child)
         if step in withdrawn:
-            arcs.withdraw(withdrawn[step], order, successors[step])
-        elif step:
-            # As in a live channel, which knows only the arcs into articles that it still holds.
-            known = Arcs(
-                sorted(arc for arc in arcs.around(splits[step]) if retired[arc[1]] >= step)
-            )
-            removed, added = known.split(sorted(splits[step], key=order), order)
+            successor = successors[step]
+            arcs.withdraw(withdrawn[step], order, successor)
+            is_held = successor and retired[successor] >= step
+            known.withdraw(withdrawn[step], order, successor if is_held else None)
+        else:
+            removed, added = known.split(moving, order)
             for parent, child, _ in removed:
                 arcs.remove(parent, child)
             for link in added:
