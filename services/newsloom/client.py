@@ -15,6 +15,7 @@ from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub
 Answer = TypeVar("Answer")
 
 RECONNECT_SECONDS = 1.0
+SHORTEST_SILENCE = 2.0  # the server refuses pings that come much more often
 _OPTIONS = [
     ("grpc.max_receive_message_length", -1),
     ("grpc.max_reconnect_backoff_ms", 2_000),
@@ -33,11 +34,14 @@ class Client:
         token: str | None = None,
         tls: grpc.ChannelCredentials | None = None,
         timeout: float = 30.0,
+        silence: float = 30.0,
     ) -> None:
+        """A link that carries nothing for `silence` seconds is dropped, and `follow` reconnects."""
+        options = _OPTIONS + _keepalive(silence)
         self._connection = (
-            grpc.secure_channel(address, tls, _OPTIONS)
+            grpc.secure_channel(address, tls, options)
             if tls
-            else grpc.insecure_channel(address, _OPTIONS)
+            else grpc.insecure_channel(address, options)
         )
         self._stub = PublisherServiceStub(self._connection)
         self._channel = channel
@@ -244,6 +248,19 @@ class Mirror:
             self.threads.pop(thread, None)
         for key in update.removed_keys:
             self.articles.pop(key, None)
+
+
+def _keepalive(silence: float) -> list[tuple[str, int]]:
+    """A ping after half of the time, which has the other half to be answered."""
+    if not silence >= SHORTEST_SILENCE:
+        raise ValueError(f"silence must be at least {SHORTEST_SILENCE:g} seconds")
+    half_ms = round(min(silence * 500, 2**31 - 1))
+    return [
+        ("grpc.keepalive_time_ms", half_ms),
+        ("grpc.keepalive_timeout_ms", half_ms),
+        ("grpc.http2.ping_timeout_ms", half_ms),
+        ("grpc.http2.max_pings_without_data", 0),  # or they would stop on a quiet wire
+    ]
 
 
 def _milliseconds(moment: datetime | None) -> int | None:

@@ -1,5 +1,10 @@
+import socket
 import subprocess
 import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import grpc
 import pytest
@@ -28,6 +33,61 @@ def test_following_goes_on_with_no_gap_after_a_restart(news):
             assert next(updates).key == "k7"
             updates.close()
             wait_until(lambda: not SUBSCRIBERS.collect()[0].samples[0].value)
+
+
+class Proxy:
+    """Forwards TCP. Once silenced, a connection stays open and passes nothing, as behind a NAT."""
+
+    def __init__(self, address):
+        self._target = "127.0.0.1", int(address.rpartition(":")[2])
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
+        self.links, self._silent = [], []
+        self.answered = []  # when the server sent something
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def silence(self):
+        self._silent = list(self.links)
+
+    def close(self):
+        for end in self._listener, *(end for link in self.links for end in link):
+            with closing(end), suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                link = self._listener.accept()[0], socket.create_connection(self._target)
+                self.links.append(link)
+                for ends in link, link[::-1]:
+                    threading.Thread(target=self._forward, args=(link, *ends), daemon=True).start()
+
+    def _forward(self, link, source, sink):
+        with suppress(OSError):
+            while (data := source.recv(65536)) and link not in self._silent:
+                sink.sendall(data)
+                if source is link[1]:
+                    self.answered.append(time.monotonic())
+
+
+def test_a_quiet_link_is_kept_and_a_silent_one_is_replaced(served, news):
+    with (
+        closing(Proxy(served.grpc_address)) as proxy,
+        ThreadPoolExecutor(1) as pool,
+        Client(proxy.address, silence=2) as client,
+    ):
+        updates = client.follow(after=4)
+        assert next(updates).sequence == 5
+        waiting, began = pool.submit(next, updates), time.monotonic()
+        # gRPC's defaults would stop the pings, or end the connection, after the third.
+        wait_until(lambda: proxy.answered[-1] > began + 4.5)
+        assert len(proxy.links) == 1
+        proxy.silence()
+        news.add("Harvest festival begins")
+        assert waiting.result(timeout=15).sequence == 6
+        assert len(proxy.links) == 2
+    with pytest.raises(ValueError, match="at least 2 seconds"):
+        Client(silence=0)
 
 
 def test_a_cursor_that_cannot_be_served_raises_reset(served, monkeypatch):

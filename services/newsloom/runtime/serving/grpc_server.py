@@ -37,6 +37,7 @@ OPTIONS = [
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     ("grpc.so_reuseport", 0),  # or a second process would silently share the port
     ("grpc.keepalive_time_ms", 60_000),  # frees the thread of a subscriber that has vanished
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),  # lets a subscriber test a quiet link
 ]
 
 
