@@ -40,7 +40,9 @@ class Publisher:
         self._stop = threading.Event()
         publisher = PublisherApi(archive, peers, ready)
         public_base = base_of(settings.public_url) if settings.public_url else ""
-        self.app = create_app(publisher, self._broadcasts, server, public_base)
+        self.app = create_app(
+            publisher, self._broadcasts, server, public_base, settings.allowed_origins
+        )
         self.api = rpc.api(publisher, self._broadcasts, server)
         scheme = "https" if server.tls_cert else "http"
         self._base = public_base or f"{scheme}://{server.address(server.port)}/"

@@ -2,6 +2,8 @@
 
 import base64
 import binascii
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
@@ -56,11 +58,19 @@ class PublisherSettings(Section):
     public_url: HttpUrl | None = Field(
         None, description="Where clients reach the publisher, if through a proxy. Used in links."
     )
+    allowed_origins: tuple[str, ...] = Field(
+        (), description="Sites whose pages may read the news, such as `https://www.example.org`."
+    )
     export: Path | None = Field(
         None, description="A folder in which to keep the CDF, Atom and XML for a static host."
     )
     export_url: HttpUrl | None = Field(None, description="Where that folder is served.")
     webhooks: tuple[Webhook, ...] = Field((), description="Receivers of pushed updates.")
+
+    @field_validator("allowed_origins")
+    @classmethod
+    def _are_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(_as_browsers_send, origins))
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -73,6 +83,14 @@ class PublisherSettings(Section):
 
 def base_of(url: HttpUrl) -> str:
     return str(url).rstrip("/") + "/"
+
+
+def _as_browsers_send(origin: str) -> str:
+    """In lower-case ASCII, with no default port and no closing slash."""
+    if re.fullmatch(r"(?i)https?://[^/?#@*\s]+/?", origin):
+        with suppress(ValueError):
+            return str(HttpUrl(origin)).removesuffix("/")
+    raise ValueError("name each site as in https://www.example.org, with no path or wildcard")
 
 
 def _key_in(secret: SecretStr) -> bytes:

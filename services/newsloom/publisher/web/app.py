@@ -1,6 +1,6 @@
 """The ASGI application: the API, the documents, the probes and the viewer."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -30,7 +30,11 @@ Answer = Callable[[Request], Awaitable[Response]]
 
 
 def create_app(
-    publisher: PublisherApi, broadcasts: Broadcasts, server: ServerSettings, public_base: str
+    publisher: PublisherApi,
+    broadcasts: Broadcasts,
+    server: ServerSettings,
+    public_base: str,
+    origins: Sequence[str],
 ) -> ASGIApp:
     endpoints = [
         *archive_routes.endpoints(publisher, EventStreams(publisher.archive, broadcasts)),
@@ -87,7 +91,7 @@ def create_app(
     ]
     failures = (UserError, HTTPException, ClientDisconnect, Exception)
     app = Starlette(routes=routes, exception_handlers=dict.fromkeys(failures, _refusal))
-    return Guard(app, server, public_base)
+    return Guard(app, server, public_base, origins)
 
 
 def _thread_schema() -> Response:

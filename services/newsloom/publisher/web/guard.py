@@ -1,11 +1,13 @@
-"""Keeping other web pages out, and whatever a headline holds inert."""
+"""Keeping other web pages out, unless they may read, and whatever a headline holds inert."""
 
 import base64
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -22,12 +24,29 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",  # a kill must not live on in a cache
 }
+# What an allowed origin may read. The rest, such as feeds and edits, is the newsroom's own.
+_NEWS = re.compile(
+    r"/v1/channels(/[^/]+/(threads|search|lookup|catch-up|updates|chains|lattice)(/.+)?)?"
+    r"|/channels/.+"
+)
+_READING = ("GET", "HEAD")
 _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[\w.-]+)(:\d+)?", re.ASCII)
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, server: ServerSettings, public_base: str) -> None:
+    def __init__(
+        self, app: ASGIApp, server: ServerSettings, public_base: str, origins: Sequence[str]
+    ) -> None:
         self._app = app
+        self._origins = origins
+        self._shared = CORSMiddleware(
+            app,
+            allow_origins=origins,
+            allow_methods=_READING,
+            allow_headers=("Authorization", "Last-Event-ID", "If-None-Match"),
+            expose_headers=("ETag", "Retry-After"),
+            allow_private_network=True,
+        )
         self._server = server
         self._public_host = urlsplit(public_base).netloc
 
@@ -40,18 +59,28 @@ class Guard:
             await send(message)
 
         app = self._app
-        is_checked = scope["type"] == "http" and scope["path"] not in PROBES
-        if is_checked and (objection := self._objection(Headers(scope=scope))):
-            app = JSONResponse({"error": objection}, 403)
+        if scope["type"] == "http" and scope["path"] not in PROBES:
+            headers = Headers(scope=scope)
+            is_shared = (
+                headers.get("origin") in self._origins
+                and scope["method"] in (*_READING, "OPTIONS")
+                and _NEWS.fullmatch(scope["path"]) is not None
+            )
+            if objection := self._objection(headers, is_shared):
+                app = JSONResponse({"error": objection}, 403)
+            elif is_shared:
+                app = self._shared
         await app(scope, receive, send_with_headers)
 
-    def _objection(self, headers: Headers) -> str:
+    def _objection(self, headers: Headers, is_shared: bool) -> str:
         host = headers.get("host", "").lower()
         if not (parts := _HOST.fullmatch(host)):
             return "the Host header is missing or malformed"
         # A page can point its own name at loopback. With a token, that gains it nothing.
         if not (self._server.guarded or is_loopback(parts[1]) or host == self._public_host):
             return "without a token, only loopback and publisher.public_url are served"
+        if is_shared:
+            return ""
         origin = headers.get("origin")
         is_foreign = origin is not None and origin.lower().partition("://")[2] not in (
             host,
