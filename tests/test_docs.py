@@ -1,17 +1,22 @@
-"""Every ```console block in the manual is run, and every link and file name is followed."""
+"""The manual's ```console and ```pycon blocks are run, and every link and file name is followed."""
 
+import doctest
 import os
 import re
 import subprocess
 import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
+from tests.publisher.wire import FERRY, Wire, serving
 from tests.support import ROOT, project_files
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
+SESSION = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
+GRPC_ADDRESS = "127.0.0.1:8471"
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
 LINK = re.compile(r"\]\((?![a-z]+:)([^)#\s]+)")
 SOURCE = (".py", ".proto", ".js", ".css", ".npy", ".lock")
@@ -45,6 +50,23 @@ def test_an_example_runs(script, checkout):
         capture_output=True,
     )
     assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if b"```pycon" in page.read_bytes()], ids=lambda page: page.name
+)
+def test_a_python_session_gives_what_it_shows(page, checkout, monkeypatch):
+    monkeypatch.chdir(checkout)
+    session = "\n".join(SESSION.findall(page.read_text(encoding="utf-8")))
+    with ExitStack() as stack:
+        if GRPC_ADDRESS in session:
+            wire = Wire(checkout / "newsloom-data")
+            stack.enter_context(closing(wire.archive))
+            wire.add(*FERRY)
+            session = session.replace(GRPC_ADDRESS, stack.enter_context(serving(wire)).grpc_address)
+        test = doctest.DocTestParser().get_doctest(session, {}, page.name, None, None)
+        failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+    assert tried and not failed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""From files to threads with nothing stored: what the file commands share.
+"""From files to threads with nothing stored: what the file commands and the library share.
 
 A child process reads while this one loads numpy and numba. Then one thread analyses while the
 main one threads; both spend most of their time in loops that let go of the interpreter's lock.
@@ -13,6 +13,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from newsloom.app.fork_reader import in_child_process
@@ -26,9 +27,10 @@ if TYPE_CHECKING:
     from newsloom.threader.batch_run import Prepared
     from newsloom.threader.profile import Profile
 
-__all__ = ["Files", "thread_files"]
+__all__ = ["Files", "thread_files", "thread_packed", "tuned_meanwhile"]
 
 _BATCHES_AHEAD = 8
+_SWITCH_SECONDS = 0.0005  # the threader waits this long after each compiled call
 
 
 def thread_files(
@@ -40,22 +42,45 @@ def thread_files(
             path.stat()  # a mistyped name is reported at once
     _tune_process()
     with in_child_process(packed_batches(files, report)) as arriving:
-        from newsloom.app.compiling import announced_compiling
-        from newsloom.preprocessor.analyzer import Analyzer
-        from newsloom.threader.batch_run import thread_prepared
+        return thread_packed(arriving, profile, report, analyzer)
 
-        with announced_compiling(report.note):
-            analyzer = analyzer or Analyzer(profile.name)
-            analyzer.analyze([Article()])  # loads its loops and word lists
-            threading = thread_prepared(_analyzed(arriving, analyzer, report), profile)
+
+def thread_packed(
+    arriving: Iterator[PackedBatch],
+    profile: Profile,
+    report: Report,
+    analyzer: Analyzer | None = None,
+) -> ThreadedBatch:
+    from newsloom.app.compiling import announced_compiling
+    from newsloom.preprocessor.analyzer import Analyzer
+    from newsloom.threader.batch_run import thread_prepared
+
+    with announced_compiling(report.note):
+        analyzer = analyzer or Analyzer(profile.name)
+        analyzer.analyze([Article()])  # loads its loops and word lists
+        threading = thread_prepared(_analyzed(arriving, analyzer, report), profile)
     report.clear()
     return threading
+
+
+@contextmanager
+def tuned_meanwhile() -> Iterator[None]:
+    """As `_tune_process`, in a program that is not ours."""
+    was_collecting, interval = gc.isenabled(), sys.getswitchinterval()
+    gc.disable()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        if was_collecting:
+            gc.enable()
 
 
 def _tune_process() -> None:
     gc.disable()  # all that is made here lives to the end, so collecting only costs time
     atexit.register(gc.freeze)  # Python collects as it exits, even so
-    sys.setswitchinterval(0.0005)  # the threader waits this long after each compiled call
+    sys.setswitchinterval(_SWITCH_SECONDS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
 
 

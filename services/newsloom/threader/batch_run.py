@@ -42,13 +42,13 @@ def thread_all(
 def thread_prepared(
     batches: Iterable[Prepared], profile: Profile, model: Array | None = None
 ) -> ThreadedBatch:
-    run = _Run(Engine(profile, model))
+    run = BatchRun(Engine(profile, model))
     for prepared in batches:
         run.take(*prepared)
     return run.result()
 
 
-class _Run:
+class BatchRun:
     """Every input takes one sequence number, so input `row` is number `row + 1`.
 
     An article is named by the number of the input that added it.

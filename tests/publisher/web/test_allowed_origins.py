@@ -28,6 +28,7 @@ def test_an_allowed_origin_reads_the_news_and_nothing_else(news):
         for path in "threads", "threads/1", "lookup?article=k1", "search?q=ferry", "updates":
             assert ask("GET", f"{MAIN}/{path}") == (200, SITE)
         assert ask("GET", "/channels/main/index.atom") == ask("GET", "/v1/channels") == (200, SITE)
+        assert ask("GET", "/v1/search?q=ferry") == (200, SITE)
         assert ask("GET", f"{MAIN}/threads/99") == (404, SITE)
         assert ask("GET", f"{MAIN}/threads", Authorization="") == (401, SITE)
         for other in "http://www.example.org", f"{SITE}.example.net", f"{SITE}:8443", "null":

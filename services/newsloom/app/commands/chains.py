@@ -19,7 +19,6 @@ from newsloom.app.input_flags import (
 )
 from newsloom.app.mining import flags
 from newsloom.app.report import Report
-from newsloom.domain.errors import UserError
 
 
 class Format(StrEnum):
@@ -67,47 +66,27 @@ def chains(
 ) -> None:
     """Find short, coherent reading orders in some files."""
     from newsloom.app.mining import printing
+    from newsloom.app.mining.chain_question import ChainQuestion
     from newsloom.app.mining.source import queries_over
     from newsloom.app.pipeline import Files
     from newsloom.contracts import lattice_pb2 as pb
-    from newsloom.lattice.limits import Cancellation
 
-    if sum(map(bool, (terms, connect, score))) > 1:
-        raise UserError("give only one of --terms, --connect and --score")
     options = read_options(zone, columns, date_order, encoding)
     inputs = Files(files or [], options, Filters.parse(category, since, until))
-    scope = pb.Scope(channel=channel, terms=flags.listed(terms), profile=profile)
-    never = Cancellation()
-    with Report() as report, queries_over(inputs, index, scope, stop_words, report) as queries:
-        report.progress("searching for chains")
-        found = pb.FindChainsResponse()
-        if connect:
-            first, last = connect
-            ends = pb.ConnectRequest(
-                channel=channel, first=first, last=last, max_length=max_length or 0
-            )
-            if (connected := queries.connect(ends, never)).HasField("chain"):
-                found.chains.append(connected.chain)
-            else:
-                report.note(f"no chain connects {first} and {last}")
-        elif score:
-            for given in score:
-                own = pb.ScoreChainRequest(channel=channel, articles=flags.listed([given]))
-                found.chains.append(queries.score_chain(own, never).chain)
-        else:
-            request = pb.FindChainsRequest(
-                scope=scope,
-                top=top,
-                top_terms=top_terms or 0,
-                min_length=min_length or 0,
-                max_length=max_length or 0,
-                min_days=min_days,
-            )
-            found = queries.find_chains(request, never)
-            if not found.chains:
-                hint = "other --terms, " if terms else ""
-                report.note(f"no chain was found; try {hint}a lower --min-length or --min-days")
-        report.clear()
+    search = pb.FindChainsRequest(
+        scope=pb.Scope(channel=channel, terms=flags.listed(terms), profile=profile),
+        top=top,
+        top_terms=top_terms or 0,
+        min_length=min_length or 0,
+        max_length=max_length or 0,
+        min_days=min_days,
+    )
+    question = ChainQuestion(search, connect or (), [flags.listed([ids]) for ids in score or ()])
+    with (
+        Report() as report,
+        queries_over(inputs, index, search.scope, stop_words, report) as queries,
+    ):
+        found = question.answer(queries, report)
         if output == Format.jsonl:
             printing.write(printing.chains_jsonl(found.chains))
         else:

@@ -26,6 +26,7 @@ from newsloom.app.threading_flags import Parents, ProfileName, Threshold, Window
 class Format(StrEnum):
     text = "text"
     jsonl = "jsonl"
+    csv = "csv"
     xml = "xml"
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import orjson
 
@@ -28,30 +29,31 @@ def chains_text(chains: Sequence[Chain]) -> Iterator[str]:
 
 
 def chains_jsonl(chains: Sequence[Chain]) -> Iterator[str]:
-    for chain in chains:
-        steps = [
-            {
-                "key": step.article.key,
-                "id": _name(step.article),
-                "title": step.article.title,
-                "published": from_ms(step.article.published_ms),
-                "source": step.article.source,
-                "url": step.article.url,
-                "thread": step.article.thread,
-                "shares": list(step.shares),
-                "adds": list(step.adds),
-            }
-            for step in chain.steps
-        ]
-        yield _line(
-            {
-                "articles": [step["id"] for step in steps],
-                "terms": list(chain.terms),
-                "coherence": chain.coherence,
-                "concept": list(chain.concept),
-                "steps": steps,
-            }
-        )
+    return map(_line, map(chain_record, chains))
+
+
+def chain_record(chain: Chain) -> dict[str, Any]:
+    steps = [
+        {
+            "key": step.article.key,
+            "id": _name(step.article),
+            "title": step.article.title,
+            "published": from_ms(step.article.published_ms),
+            "source": step.article.source,
+            "url": step.article.url,
+            "thread": step.article.thread,
+            "shares": list(step.shares),
+            "adds": list(step.adds),
+        }
+        for step in chain.steps
+    ]
+    return {
+        "articles": [step["id"] for step in steps],
+        "terms": list(chain.terms),
+        "coherence": chain.coherence,
+        "concept": list(chain.concept),
+        "steps": steps,
+    }
 
 
 def path_text(path: Sequence[FindChainsResponse.Difference]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A line of JSON for each article."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import orjson
@@ -11,10 +12,16 @@ _ROWS_AT_ONCE = 2048
 
 
 def render(view: View) -> Iterator[bytes]:
+    for some in records(view):
+        yield b"\n".join([*map(orjson.dumps, some), b""])
+
+
+def records(view: View) -> Iterator[list[dict[str, Any]]]:
+    """One for each article, some at a time."""
     threading, articles, first_arcs = view.threading, view.articles, view.first_arcs
     keys = [article.key for article in articles]
     ids = [*view.ids, None]  # so that row -1 is none
-    differentia, topic_words = view.news()
+    differentia, topic_words = view.news
     for first in range(0, len(articles), _ROWS_AT_ONCE):
         last = min(first + _ROWS_AT_ONCE, len(articles))
         rows, arcs = slice(first, last), slice(first_arcs[first], first_arcs[last])
@@ -27,31 +34,27 @@ def render(view: View) -> Iterator[bytes]:
                 strict=True,
             )
         ]
-        lines = [
-            orjson.dumps(
-                {
-                    "key": keys[row],
-                    "id": ids[row],
-                    "title": article.title,
-                    "published": published,
-                    "source": article.source,
-                    "url": article.url,
-                    "thread": thread,
-                    "event": event,
-                    "copy_of": ids[copy_of],
-                    "superseded_by": ids[superseded_by],
-                    "routine": routine,
-                    "parents": parents[
-                        first_arcs[row] - arcs.start : first_arcs[row + 1] - arcs.start
-                    ],
-                    "differentia": differentia[row],
-                    "topic_words": topic_words[row],
-                }
-            )
+        yield [
+            {
+                "key": keys[row],
+                "id": ids[row],
+                "title": article.title,
+                "published": published,
+                "source": article.source,
+                "url": article.url,
+                "thread": thread,
+                "event": event,
+                "copy_of": ids[copy_of],
+                "superseded_by": ids[superseded_by],
+                "routine": routine,
+                "parents": parents[first_arcs[row] - arcs.start : first_arcs[row + 1] - arcs.start],
+                "differentia": differentia[row],
+                "topic_words": topic_words[row],
+            }
             for row, article, published, thread, event, copy_of, superseded_by, routine in zip(
                 range(first, last),
                 articles[rows],
-                _iso_times(view.published_ms[rows]),
+                iso_times(view.published_ms[rows]),
                 threading.thread[rows].tolist(),
                 threading.event[rows].tolist(),
                 threading.copy_of[rows].tolist(),
@@ -60,10 +63,9 @@ def render(view: View) -> Iterator[bytes]:
                 strict=True,
             )
         ]
-        yield b"\n".join([*lines, b""])
 
 
-def _iso_times(times_ms: list[int]) -> list[str]:
+def iso_times(times_ms: list[int]) -> list[str]:
     """With a fraction only where there is one."""
     times = np.array(times_ms, np.int64)
     written: list[str] = np.datetime_as_string(times.view("datetime64[ms]"), "s", "UTC").tolist()

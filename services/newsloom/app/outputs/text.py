@@ -10,47 +10,36 @@ from newsloom.app.outputs.view import View
 from newsloom.app.report import counted
 from newsloom.contracts.articles_pb2 import PRECISION_DAY, PRECISION_RECEIPT
 from newsloom.domain.key_names import name_sample
-from newsloom.gatherer.formats.common.fields import headline
 from newsloom.runtime.printable import printable
-
-_LONGEST_HEADLINE = 200
 
 
 def render(view: View) -> Iterator[bytes]:
-    page = _Page(view)
+    page = Page(view)
     threads = [thread for thread, rows in view.threads.items() if len(rows) > 1]
-    for thread in sorted(threads, key=page.prominence, reverse=True):
+    for thread in sorted(threads, key=view.prominence, reverse=True):
         yield "".join(f"{line}\n" for line in page.thread(thread)).encode()
     if alone := [rows[0] for rows in view.threads.values() if len(rows) == 1]:
         yield f"On their own: {counted(len(alone), 'article')}\n\n".encode()
         yield "".join(f"● {page.byline(row)}\n" for row in alone).encode()
 
 
-class _Page:
+class Page:
     def __init__(self, view: View) -> None:
         self._view = view
         self._parents: list[int] = view.parents.tolist()
-        self._copy_of: list[int] = view.threading.copy_of.tolist()
-        self._copies = Counter(self._copy_of)
-        self._routine: list[bool] = view.threading.routine.tolist()
+        self._copies = Counter(view.copy_of)
         self._superseded_by: list[int] = view.threading.superseded_by.tolist()
         self._times = np.datetime_as_string(np.array(view.published_ms, "datetime64[ms]"), "m")
         self._genus = view.genus()
-        self._differentia, self._topic_words = view.news()
-
-    def prominence(self, thread: int) -> tuple[bool, int]:
-        """News before routine, then the most reports first."""
-        rows = self._view.threads[thread]
-        is_news = 2 * sum(self._routine[row] for row in rows) <= len(rows)
-        return is_news, sum(self._copy_of[row] < 0 for row in rows)
+        self._differentia, self._topic_words = view.news
 
     def thread(self, thread: int) -> Iterator[str]:
         view, rows = self._view, self._view.threads[thread]
         days = dict.fromkeys(self._times[row].partition("T")[0] for row in (rows[0], rows[-1]))
-        reports = [row for row in rows if self._copy_of[row] < 0]
-        sample = name_sample(reports, [row for row in reports if not self._routine[row]])
+        reports = view.reports(thread)
+        sample = name_sample(reports, [row for row in reports if not self._view.routine[row]])
         names = ", ".join(view.words.key_names(sample))
-        yield f"Thread {thread}: {self._headline(view.threading.titles.get(thread, rows[0]))}"
+        yield f"Thread {thread}: {view.headline(view.title_of(thread))}"
         facts = counted(len(rows), "article"), " to ".join(days), printable(names)
         yield " · ".join(filter(None, facts))
         yield ""
@@ -69,10 +58,10 @@ class _Page:
             printable(article.source),
             f"{copies:,} {'copy' if copies == 1 else 'copies'}" if copies else "",
             "superseded" if self._superseded_by[row] >= 0 else "",
-            "routine" if self._routine[row] else "",
+            "routine" if self._view.routine[row] else "",
         )
         said = ", ".join(filter(None, remarks))
-        return f"{time}  {self._headline(row)}" + (f"  ({said})" if said else "")
+        return f"{time}  {self._view.headline(row)}" + (f"  ({said})" if said else "")
 
     def _closest_parents(self, reports: list[int]) -> dict[int, int]:
         """An original stands in for its copy, as long as it comes before the child."""
@@ -80,7 +69,7 @@ class _Page:
         for row in reports:
             for arc in self._arcs(row):
                 parent = self._parents[arc]
-                parent = parent if self._copy_of[parent] < 0 else self._copy_of[parent]
+                parent = parent if self._view.copy_of[parent] < 0 else self._view.copy_of[parent]
                 if parent in earlier:
                     closest[row] = parent
                     break
@@ -96,13 +85,7 @@ class _Page:
             words = (f"*{word}*" if word in topics else word for word in self._differentia[row])
             yield f"new: {', '.join(words)}"
         for arc in arcs[1:]:
-            yield f"also follows: {self._headline(self._parents[arc])}"
+            yield f"also follows: {self._view.headline(self._parents[arc])}"
 
     def _arcs(self, row: int) -> range:
         return range(self._view.first_arcs[row], self._view.first_arcs[row + 1])
-
-    def _headline(self, row: int) -> str:
-        article = self._view.articles[row]
-        text = headline(article) or " ".join(article.body[: 2 * _LONGEST_HEADLINE].split())
-        cut = "…" if len(text) > _LONGEST_HEADLINE else ""
-        return printable(text[:_LONGEST_HEADLINE]) + cut

@@ -21,7 +21,7 @@ def render(view: View) -> Iterator[bytes]:
     for parent, child, words in arcs:
         children[parent].append(ids[child])
         genus[child].update(dict.fromkeys(words))
-    differentia = view.news().differentia
+    differentia = view.news.differentia
 
     def element(row: int) -> XmlArticle:
         article = view.articles[row]

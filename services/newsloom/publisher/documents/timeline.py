@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from newsloom.contracts.publisher_pb2 import ThreadedArticle
 from newsloom.publisher.documents.times import as_given
-from newsloom.runtime.printable import printable
+from newsloom.runtime.printable import printable, text_cell
 
 COLUMNS = (
     "published", "title", "lead", "source", "url", "id", "key", "thread", "event", "copy_of",
@@ -17,8 +17,6 @@ COLUMNS = (
 
 # Markup, and what would make a renderer link an address or a mention that is only quoted.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&#|~$!{}@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
-# A spreadsheet that splits on semicolons starts a cell after each.
-_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
 
 
 def as_csv(articles: Sequence[ThreadedArticle]) -> str:
@@ -28,9 +26,7 @@ def as_csv(articles: Sequence[ThreadedArticle]) -> str:
     for article in articles:
         cells = {"published": as_given(article), "differentia": ", ".join(article.differentia)}
         values = (str(cells[name] if name in cells else getattr(article, name)) for name in COLUMNS)
-        writer.writerow(
-            _FORMULA.sub(r"\1'", " ".join(printable(value).split())) for value in values
-        )
+        writer.writerow(map(text_cell, values))
     return out.getvalue()
 
 

@@ -26,8 +26,8 @@ HEADERS = {
 }
 # What an allowed origin may read. The rest, such as feeds and edits, is the newsroom's own.
 _NEWS = re.compile(
-    r"/v1/channels(/[^/]+/(threads|search|lookup|catch-up|updates|chains|lattice)(/.+)?)?"
-    r"|/channels/.+"
+    r"/v1/channels(/[^/]+/(threads|search|sources|lookup|catch-up|updates|chains|lattice)(/.+)?)?"
+    r"|/v1/search|/channels/.+"
 )
 _READING = ("GET", "HEAD")
 _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[\w.-]+)(:\d+)?", re.ASCII)

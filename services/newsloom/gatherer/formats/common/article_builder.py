@@ -73,6 +73,7 @@ class ArticleBuilder:
         self.origin = origin
         self.options = options
         self.document = document
+        self.number = 0  # of the record that `each` last gave an item for
         self.dates = Dates(options.zone, options.date_order)
         # What the record being built gives beside its article: causes to report, and kills.
         self._pending: list[str | Article] = []
@@ -95,6 +96,7 @@ class ArticleBuilder:
         pending, limit = self._pending, self.options.limits.article_bytes
         without_article = 0
         for number, record in records:
+            self.number = number
             without_article += 1
             if without_article > _MAX_WITHOUT_ARTICLE:
                 raise BadFile(
