@@ -1,6 +1,7 @@
 """Undo, through the real threader and archive."""
 
 import random
+import re
 from contextlib import closing
 
 import apsw
@@ -191,6 +192,23 @@ def test_an_undo_that_cannot_be_done_says_why_and_changes_nothing(news, actions,
     assert why in outcome.rejection
     assert all(each.obstacle == outcome.rejection for each in news.history() if each.id == "0")
     assert state(news) == before
+
+
+@pytest.mark.parametrize("action", [MOVE, SPLIT, RENAME, {"merge": MERGE}])
+def test_an_edit_and_its_undo_scan_no_table_that_grows_with_the_wire(news, action):
+    asked = {}
+    news.history()  # so that the reader's connection exists
+    connections = [db for db in apsw.connections() if db.filename.startswith(str(news.folder))]
+    for db in connections:
+        db.exec_trace = lambda _, sql, bindings: asked.update({sql: bindings}) or True
+    news.undo(news.command(**action))
+    for db in connections:
+        db.exec_trace = None
+    assert any("FROM reversals" in sql for sql in asked)
+    with news.archive.read("main") as view:
+        for sql, bindings in asked.items():
+            plan = str(view.db.execute(f"EXPLAIN QUERY PLAN {sql}", bindings).fetchall())
+            assert not re.search(r"SCAN (arcs|articles|threads|earlier|later)\b", plan), sql
 
 
 def test_neither_an_undo_nor_an_unknown_command_is_undone(news):

@@ -108,6 +108,15 @@ def test_each_side_of_a_merge_has_missed_the_other(news):
     assert (one.thread.id, one.followed, one.withdrawn) == (4, [1], ["k2"])
 
 
+def test_an_undone_merge_is_news_only_to_one_who_read_the_merged_thread(news):
+    merge = news.command(merge={"absorbed": 4, "survivor": 1})
+    news.undo(merge)
+    assert channel(news, 5, follow=[1, 4]) == []
+    (move,) = catch_up(news, after=merge.sequence).moved
+    assert (move.to.id, move.keys) == (4, ["k4", "k5"])
+    assert told(news, merge.sequence, thread=4) == []
+
+
 def test_a_move_is_told_at_both_ends_and_not_once_it_is_reversed(news):
     news.command(move={"key": "k2", "to_thread": 4})
     (move,) = catch_up(news, after=5).moved

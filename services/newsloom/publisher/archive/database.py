@@ -17,7 +17,8 @@ MAX_VARIABLES = 32_766
 SCHEMA = """
 CREATE TABLE head (channel, sequence, clock, forgotten, reworded, articles, threads);
 
--- An article's id is the sequence number of the update that added it.
+-- An article's id is the sequence number of the update that added it. To look one up in an untyped
+-- column of another table, write `+id`: compared with a bare `id`, that column's index is not used.
 CREATE TABLE articles (
     id INTEGER PRIMARY KEY, key UNIQUE, thread, event, copy_of, published, routine, pinned,
     superseded_by, outlet, advisory, revised

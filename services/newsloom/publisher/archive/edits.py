@@ -93,7 +93,7 @@ class EditRecorder(GraphEditor):
     def _roots(self) -> list[str]:
         sql = (
             "SELECT key FROM articles WHERE id IN (SELECT value FROM json_each(?))"
-            " AND NOT EXISTS (SELECT 1 FROM arcs WHERE child = articles.id)"
+            " AND NOT EXISTS (SELECT 1 FROM arcs WHERE child = +articles.id)"
         )
         moved = [key for (key,) in self._work.run(sql, listed(self._places))]
         return [
@@ -112,6 +112,6 @@ class EditRecorder(GraphEditor):
     def _parents_of(self, child: str) -> dict[str, float]:
         sql = (
             "SELECT key, similarity FROM arcs JOIN articles ON id = parent"
-            " WHERE child = (SELECT id FROM articles WHERE key = ?)"
+            " WHERE child = (SELECT +id FROM articles WHERE key = ?)"
         )
         return dict(self._work.run(sql, child))

@@ -11,7 +11,7 @@ from newsloom.publisher.archive.rows import ArticleRow
 def main_stream(snapshot: Snapshot, thread: int) -> list[ArticleRow]:
     in_order = "(SELECT id FROM articles WHERE thread = ? ORDER BY published, id)"
     ids = [article for (article,) in snapshot.table("id", in_order, thread)]
-    source = "articles JOIN arcs ON child = id WHERE thread = ?"
+    source = "articles JOIN arcs ON child = +id WHERE thread = ?"
     arcs = map(tuple, snapshot.table("parent, child", source, thread))
     return snapshot.articles(ThreadGraph(ids, arcs).main_stream)
 
