@@ -88,9 +88,57 @@ class Client:
         )
         return self._call(self._stub.ListThreads, request)
 
-    def thread(self, thread: int, bodies: bool = False) -> api.GetThreadResponse:
-        request = api.GetThreadRequest(channel=self._channel, thread=thread, bodies=bodies)
+    def thread(
+        self,
+        thread: int,
+        bodies: bool = False,
+        limit: int = 0,
+        page: str = "",
+        article: str = "",
+        strand: int = 0,
+        day: str = "",
+        zone: str = "",
+    ) -> api.GetThreadResponse:
+        """Whole, unless `limit` asks for pages, or `strand` or `day` for a part."""
+        request = api.GetThreadRequest(
+            channel=self._channel,
+            thread=thread,
+            bodies=bodies,
+            limit=limit,
+            page=page,
+            article=article,
+            strand=strand,
+            day=day,
+            zone=zone,
+        )
         return self._call(self._stub.GetThread, request)
+
+    def strands(self, thread: int) -> api.ListStrandsResponse:
+        request = api.ListStrandsRequest(channel=self._channel, thread=thread)
+        return self._call(self._stub.ListStrands, request)
+
+    def digest(
+        self,
+        thread: int,
+        zone: str = "",
+        limit: int = 0,
+        format: Literal["markdown", "csv"] | None = None,
+    ) -> api.GetDigestResponse:
+        """With a `format`, the answer's `text` is the digest as a cited timeline."""
+        request = api.GetDigestRequest(
+            channel=self._channel,
+            thread=thread,
+            zone=zone,
+            limit=limit,
+            format=api.ExportTimelineRequest.Format.Value(
+                f"FORMAT_{(format or 'unspecified').upper()}"
+            ),
+        )
+        return self._call(self._stub.GetDigest, request)
+
+    def related(self, thread: int) -> api.ListRelatedResponse:
+        request = api.ListRelatedRequest(channel=self._channel, thread=thread)
+        return self._call(self._stub.ListRelated, request)
 
     def search(
         self,

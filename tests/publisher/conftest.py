@@ -1,5 +1,6 @@
 import pytest
 
+from tests.publisher.big_story import Scripted
 from tests.publisher.wire import BANK, FERRY, Wire, serving
 
 
@@ -28,3 +29,8 @@ def news(wire):
 def served(news):
     with serving(news) as served:
         yield served
+
+
+@pytest.fixture
+def script(wire):
+    return Scripted(wire.archive)

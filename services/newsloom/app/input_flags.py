@@ -63,7 +63,8 @@ Encoding = Annotated[
 def read_options(
     zone: str, columns: list[str] | None, date_order: Order | None, encoding: str | None
 ) -> "ReadOptions":
-    from newsloom.gatherer.formats import ReadOptions, zone_named
+    from newsloom.domain.zones import zone_named
+    from newsloom.gatherer.formats import ReadOptions
 
     chosen = {}
     for column in columns or ():

@@ -602,12 +602,30 @@ class GetThreadRequest(_message.Message):
     BODIES_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    ARTICLE_FIELD_NUMBER: _builtins.int
+    STRAND_FIELD_NUMBER: _builtins.int
+    DAY_FIELD_NUMBER: _builtins.int
+    ZONE_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     thread: _builtins.int
     bodies: _builtins.bool
     start: _builtins.str
     """Keys of the ends of the outline and the full story."""
     end: _builtins.str
+    limit: _builtins.int
+    """Articles in a page, 1,000 at most. With no limit, they all come at once."""
+    page: _builtins.str
+    """`next_page`, `previous_page` or `page` of an earlier answer."""
+    article: _builtins.str
+    """In place of `page`: the page that holds the article with this key."""
+    strand: _builtins.int
+    """Only the articles of this strand."""
+    day: _builtins.str
+    """Only the articles of this day, such as 2011-03-14."""
+    zone: _builtins.str
+    """The time zone of `day`, such as Asia/Tokyo. UTC by default."""
     def __init__(
         self,
         *,
@@ -616,10 +634,16 @@ class GetThreadRequest(_message.Message):
         bodies: _builtins.bool = ...,
         start: _builtins.str = ...,
         end: _builtins.str = ...,
+        limit: _builtins.int = ...,
+        page: _builtins.str = ...,
+        article: _builtins.str = ...,
+        strand: _builtins.int = ...,
+        day: _builtins.str = ...,
+        zone: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bodies", b"bodies", "channel", b"channel", "end", b"end", "start", b"start", "thread", b"thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["article", b"article", "bodies", b"bodies", "channel", b"channel", "day", b"day", "end", b"end", "limit", b"limit", "page", b"page", "start", b"start", "strand", b"strand", "thread", b"thread", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -636,11 +660,24 @@ class GetThreadResponse(_message.Message):
     THREAD_FIELD_NUMBER: _builtins.int
     ARTICLES_FIELD_NUMBER: _builtins.int
     FEATURES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_FIELD_NUMBER: _builtins.int
+    PREVIOUS_PAGE_FIELD_NUMBER: _builtins.int
+    EARLIER_FIELD_NUMBER: _builtins.int
+    LATER_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
     history: _builtins.str
     """Send it back with `after`."""
     clock_ms: _builtins.int
+    next_page: _builtins.str
+    """Each is empty if there is no such page."""
+    previous_page: _builtins.str
+    earlier: _builtins.int
+    """How many articles the pages before and after this one hold."""
+    later: _builtins.int
+    page: _builtins.str
+    """Asks for this page again. It is empty for the first."""
     @_builtins.property
     def thread(self) -> Global___ThreadSummary: ...
     @_builtins.property
@@ -648,7 +685,9 @@ class GetThreadResponse(_message.Message):
         """Oldest first, copies included."""
 
     @_builtins.property
-    def features(self) -> Global___GraphFeatures: ...
+    def features(self) -> Global___GraphFeatures:
+        """Of the articles in this answer, and the arcs among them."""
+
     def __init__(
         self,
         *,
@@ -659,14 +698,363 @@ class GetThreadResponse(_message.Message):
         thread: Global___ThreadSummary | None = ...,
         articles: _abc.Iterable[Global___ThreadedArticle] | None = ...,
         features: Global___GraphFeatures | None = ...,
+        next_page: _builtins.str = ...,
+        previous_page: _builtins.str = ...,
+        earlier: _builtins.int = ...,
+        later: _builtins.int = ...,
+        page: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "thread", b"thread"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "channel", b"channel", "clock_ms", b"clock_ms", "features", b"features", "history", b"history", "sequence", b"sequence", "thread", b"thread"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "channel", b"channel", "clock_ms", b"clock_ms", "earlier", b"earlier", "features", b"features", "history", b"history", "later", b"later", "next_page", b"next_page", "page", b"page", "previous_page", b"previous_page", "sequence", b"sequence", "thread", b"thread"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetThreadResponse: _TypeAlias = GetThreadResponse  # noqa: Y015
+
+@_typing.final
+class Quote(_message.Message):
+    """An article's headline and lead, with their source. The fields are as in ThreadedArticle."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    LEAD_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
+    PUBLISHED_MS_FIELD_NUMBER: _builtins.int
+    PRECISION_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    title: _builtins.str
+    lead: _builtins.str
+    source: _builtins.str
+    url: _builtins.str
+    published_ms: _builtins.int
+    precision: _articles_pb2.Precision.ValueType
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        title: _builtins.str = ...,
+        lead: _builtins.str = ...,
+        source: _builtins.str = ...,
+        url: _builtins.str = ...,
+        published_ms: _builtins.int = ...,
+        precision: _articles_pb2.Precision.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "lead", b"lead", "precision", b"precision", "published_ms", b"published_ms", "source", b"source", "title", b"title", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Quote: _TypeAlias = Quote  # noqa: Y015
+
+@_typing.final
+class ListStrandsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    thread: _builtins.int
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        thread: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListStrandsRequest: _TypeAlias = ListStrandsRequest  # noqa: Y015
+
+@_typing.final
+class ListStrandsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Strand(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ID_FIELD_NUMBER: _builtins.int
+        TITLE_FIELD_NUMBER: _builtins.int
+        WORDS_FIELD_NUMBER: _builtins.int
+        TYPICAL_FIELD_NUMBER: _builtins.int
+        ARTICLES_FIELD_NUMBER: _builtins.int
+        REPORTS_FIELD_NUMBER: _builtins.int
+        FIRST_MS_FIELD_NUMBER: _builtins.int
+        LATEST_MS_FIELD_NUMBER: _builtins.int
+        ACTIVITY_FIELD_NUMBER: _builtins.int
+        id: _builtins.int
+        """It stays the same as the thread grows, and means nothing in another thread."""
+        title: _builtins.str
+        """The headline of `typical`."""
+        articles: _builtins.int
+        reports: _builtins.int
+        first_ms: _builtins.int
+        latest_ms: _builtins.int
+        @_builtins.property
+        def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """The words of its headlines that set it apart from the other strands, the most telling first."""
+
+        @_builtins.property
+        def typical(self) -> Global___Quote:
+            """The report that is nearest to the whole strand."""
+
+        @_builtins.property
+        def activity(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """Its reports in each span of time."""
+
+        def __init__(
+            self,
+            *,
+            id: _builtins.int = ...,
+            title: _builtins.str = ...,
+            words: _abc.Iterable[_builtins.str] | None = ...,
+            typical: Global___Quote | None = ...,
+            articles: _builtins.int = ...,
+            reports: _builtins.int = ...,
+            first_ms: _builtins.int = ...,
+            latest_ms: _builtins.int = ...,
+            activity: _abc.Iterable[_builtins.int] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["typical", b"typical"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["activity", b"activity", "articles", b"articles", "first_ms", b"first_ms", "id", b"id", "latest_ms", b"latest_ms", "reports", b"reports", "title", b"title", "typical", b"typical", "words", b"words"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    STRANDS_FIELD_NUMBER: _builtins.int
+    START_MS_FIELD_NUMBER: _builtins.int
+    SPAN_MS_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    sequence: _builtins.int
+    start_ms: _builtins.int
+    """When the first span of `activity` starts, and how long each is."""
+    span_ms: _builtins.int
+    history: _builtins.str
+    """Send it back with `after`."""
+    @_builtins.property
+    def thread(self) -> Global___ThreadSummary: ...
+    @_builtins.property
+    def strands(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListStrandsResponse.Strand]:
+        """The largest first. There are none under 50 reports, and otherwise each article is in one."""
+
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+        thread: Global___ThreadSummary | None = ...,
+        strands: _abc.Iterable[Global___ListStrandsResponse.Strand] | None = ...,
+        start_ms: _builtins.int = ...,
+        span_ms: _builtins.int = ...,
+        history: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["thread", b"thread"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "history", b"history", "sequence", b"sequence", "span_ms", b"span_ms", "start_ms", b"start_ms", "strands", b"strands", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListStrandsResponse: _TypeAlias = ListStrandsResponse  # noqa: Y015
+
+@_typing.final
+class GetDigestRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    ZONE_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    thread: _builtins.int
+    zone: _builtins.str
+    """The time zone of the days, such as Asia/Tokyo. UTC by default."""
+    limit: _builtins.int
+    """Developments in all: 100 by default, 1,000 at most. The least important are left out."""
+    format: Global___ExportTimelineRequest.Format.ValueType
+    """If this is set, the digest also comes as a cited timeline, in `text`."""
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        thread: _builtins.int = ...,
+        zone: _builtins.str = ...,
+        limit: _builtins.int = ...,
+        format: Global___ExportTimelineRequest.Format.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "format", b"format", "limit", b"limit", "thread", b"thread", "zone", b"zone"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetDigestRequest: _TypeAlias = GetDigestRequest  # noqa: Y015
+
+@_typing.final
+class GetDigestResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Development(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        QUOTE_FIELD_NUMBER: _builtins.int
+        STRAND_FIELD_NUMBER: _builtins.int
+        strand: _builtins.int
+        """0 if the thread has no strands."""
+        @_builtins.property
+        def quote(self) -> Global___Quote: ...
+        def __init__(
+            self,
+            *,
+            quote: Global___Quote | None = ...,
+            strand: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["quote", b"quote"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["quote", b"quote", "strand", b"strand"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Day(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        DAY_FIELD_NUMBER: _builtins.int
+        REPORTS_FIELD_NUMBER: _builtins.int
+        DEVELOPMENTS_FIELD_NUMBER: _builtins.int
+        day: _builtins.str
+        """Such as 2011-03-14."""
+        reports: _builtins.int
+        """All of the thread's reports on that day."""
+        @_builtins.property
+        def developments(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetDigestResponse.Development]:
+            """The most important first."""
+
+        def __init__(
+            self,
+            *,
+            day: _builtins.str = ...,
+            reports: _builtins.int = ...,
+            developments: _abc.Iterable[Global___GetDigestResponse.Development] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["day", b"day", "developments", b"developments", "reports", b"reports"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    DAYS_FIELD_NUMBER: _builtins.int
+    PARTIAL_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    sequence: _builtins.int
+    partial: _builtins.bool
+    """The limit left some developments out."""
+    text: _builtins.str
+    history: _builtins.str
+    """Send it back with `after`."""
+    @_builtins.property
+    def thread(self) -> Global___ThreadSummary: ...
+    @_builtins.property
+    def days(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetDigestResponse.Day]:
+        """Oldest first. A day with no development is left out."""
+
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+        thread: Global___ThreadSummary | None = ...,
+        days: _abc.Iterable[Global___GetDigestResponse.Day] | None = ...,
+        partial: _builtins.bool = ...,
+        text: _builtins.str = ...,
+        history: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["thread", b"thread"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "days", b"days", "history", b"history", "partial", b"partial", "sequence", b"sequence", "text", b"text", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetDigestResponse: _TypeAlias = GetDigestResponse  # noqa: Y015
+
+@_typing.final
+class ListRelatedRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    thread: _builtins.int
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        thread: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRelatedRequest: _TypeAlias = ListRelatedRequest  # noqa: Y015
+
+@_typing.final
+class ListRelatedResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    CLOCK_MS_FIELD_NUMBER: _builtins.int
+    THREAD_FIELD_NUMBER: _builtins.int
+    RELATED_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    sequence: _builtins.int
+    clock_ms: _builtins.int
+    history: _builtins.str
+    """Send it back with `after`."""
+    @_builtins.property
+    def thread(self) -> Global___ThreadSummary: ...
+    @_builtins.property
+    def related(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadSummary]:
+        """The closest first."""
+
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+        clock_ms: _builtins.int = ...,
+        thread: Global___ThreadSummary | None = ...,
+        related: _abc.Iterable[Global___ThreadSummary] | None = ...,
+        history: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["thread", b"thread"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "clock_ms", b"clock_ms", "history", b"history", "related", b"related", "sequence", b"sequence", "thread", b"thread"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRelatedResponse: _TypeAlias = ListRelatedResponse  # noqa: Y015
 
 @_typing.final
 class SearchRequest(_message.Message):

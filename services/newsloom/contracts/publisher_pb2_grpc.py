@@ -49,6 +49,21 @@ class PublisherServiceStub:
                 request_serializer=newsloom_dot_v1_dot_publisher__pb2.GetThreadRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_publisher__pb2.GetThreadResponse.FromString,
                 _registered_method=True)
+        self.ListStrands = channel.unary_unary(
+                '/newsloom.v1.PublisherService/ListStrands',
+                request_serializer=newsloom_dot_v1_dot_publisher__pb2.ListStrandsRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_publisher__pb2.ListStrandsResponse.FromString,
+                _registered_method=True)
+        self.GetDigest = channel.unary_unary(
+                '/newsloom.v1.PublisherService/GetDigest',
+                request_serializer=newsloom_dot_v1_dot_publisher__pb2.GetDigestRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_publisher__pb2.GetDigestResponse.FromString,
+                _registered_method=True)
+        self.ListRelated = channel.unary_unary(
+                '/newsloom.v1.PublisherService/ListRelated',
+                request_serializer=newsloom_dot_v1_dot_publisher__pb2.ListRelatedRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_publisher__pb2.ListRelatedResponse.FromString,
+                _registered_method=True)
         self.Search = channel.unary_unary(
                 '/newsloom.v1.PublisherService/Search',
                 request_serializer=newsloom_dot_v1_dot_publisher__pb2.SearchRequest.SerializeToString,
@@ -133,6 +148,27 @@ class PublisherServiceServicer:
 
     def GetThread(self, request, context):
         """A merged id gives the survivor.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListStrands(self, request, context):
+        """The sub-stories of a thread.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDigest(self, request, context):
+        """A thread's main developments, day by day.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRelated(self, request, context):
+        """Other threads on a neighbouring subject.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -244,6 +280,21 @@ def add_PublisherServiceServicer_to_server(servicer, server):
                     servicer.GetThread,
                     request_deserializer=newsloom_dot_v1_dot_publisher__pb2.GetThreadRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_publisher__pb2.GetThreadResponse.SerializeToString,
+            ),
+            'ListStrands': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStrands,
+                    request_deserializer=newsloom_dot_v1_dot_publisher__pb2.ListStrandsRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_publisher__pb2.ListStrandsResponse.SerializeToString,
+            ),
+            'GetDigest': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDigest,
+                    request_deserializer=newsloom_dot_v1_dot_publisher__pb2.GetDigestRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_publisher__pb2.GetDigestResponse.SerializeToString,
+            ),
+            'ListRelated': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRelated,
+                    request_deserializer=newsloom_dot_v1_dot_publisher__pb2.ListRelatedRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_publisher__pb2.ListRelatedResponse.SerializeToString,
             ),
             'Search': grpc.unary_unary_rpc_method_handler(
                     servicer.Search,
@@ -392,6 +443,87 @@ class PublisherService:
             '/newsloom.v1.PublisherService/GetThread',
             newsloom_dot_v1_dot_publisher__pb2.GetThreadRequest.SerializeToString,
             newsloom_dot_v1_dot_publisher__pb2.GetThreadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListStrands(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.PublisherService/ListStrands',
+            newsloom_dot_v1_dot_publisher__pb2.ListStrandsRequest.SerializeToString,
+            newsloom_dot_v1_dot_publisher__pb2.ListStrandsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDigest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.PublisherService/GetDigest',
+            newsloom_dot_v1_dot_publisher__pb2.GetDigestRequest.SerializeToString,
+            newsloom_dot_v1_dot_publisher__pb2.GetDigestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRelated(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.PublisherService/ListRelated',
+            newsloom_dot_v1_dot_publisher__pb2.ListRelatedRequest.SerializeToString,
+            newsloom_dot_v1_dot_publisher__pb2.ListRelatedResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,12 @@ class PublisherServiceStub:
     ListThreads: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.ListThreadsRequest, _publisher_pb2.ListThreadsResponse]
     GetThread: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.GetThreadRequest, _publisher_pb2.GetThreadResponse]
     """A merged id gives the survivor."""
+    ListStrands: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.ListStrandsRequest, _publisher_pb2.ListStrandsResponse]
+    """The sub-stories of a thread."""
+    GetDigest: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.GetDigestRequest, _publisher_pb2.GetDigestResponse]
+    """A thread's main developments, day by day."""
+    ListRelated: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.ListRelatedRequest, _publisher_pb2.ListRelatedResponse]
+    """Other threads on a neighbouring subject."""
     Search: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.SearchRequest, _publisher_pb2.SearchResponse]
     ListSources: _grpc.UnaryUnaryMultiCallable[_publisher_pb2.ListSourcesRequest, _publisher_pb2.ListSourcesResponse]
     """The values that a `source` filter can take."""
@@ -69,6 +75,12 @@ class PublisherServiceAsyncStub(PublisherServiceStub):
     ListThreads: _aio.UnaryUnaryMultiCallable[_publisher_pb2.ListThreadsRequest, _publisher_pb2.ListThreadsResponse]  # type: ignore[assignment]
     GetThread: _aio.UnaryUnaryMultiCallable[_publisher_pb2.GetThreadRequest, _publisher_pb2.GetThreadResponse]  # type: ignore[assignment]
     """A merged id gives the survivor."""
+    ListStrands: _aio.UnaryUnaryMultiCallable[_publisher_pb2.ListStrandsRequest, _publisher_pb2.ListStrandsResponse]  # type: ignore[assignment]
+    """The sub-stories of a thread."""
+    GetDigest: _aio.UnaryUnaryMultiCallable[_publisher_pb2.GetDigestRequest, _publisher_pb2.GetDigestResponse]  # type: ignore[assignment]
+    """A thread's main developments, day by day."""
+    ListRelated: _aio.UnaryUnaryMultiCallable[_publisher_pb2.ListRelatedRequest, _publisher_pb2.ListRelatedResponse]  # type: ignore[assignment]
+    """Other threads on a neighbouring subject."""
     Search: _aio.UnaryUnaryMultiCallable[_publisher_pb2.SearchRequest, _publisher_pb2.SearchResponse]  # type: ignore[assignment]
     ListSources: _aio.UnaryUnaryMultiCallable[_publisher_pb2.ListSourcesRequest, _publisher_pb2.ListSourcesResponse]  # type: ignore[assignment]
     """The values that a `source` filter can take."""
@@ -116,6 +128,30 @@ class PublisherServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_publisher_pb2.GetThreadResponse, _abc.Awaitable[_publisher_pb2.GetThreadResponse]]:
         """A merged id gives the survivor."""
+
+    @_abc_1.abstractmethod
+    def ListStrands(
+        self,
+        request: _publisher_pb2.ListStrandsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_publisher_pb2.ListStrandsResponse, _abc.Awaitable[_publisher_pb2.ListStrandsResponse]]:
+        """The sub-stories of a thread."""
+
+    @_abc_1.abstractmethod
+    def GetDigest(
+        self,
+        request: _publisher_pb2.GetDigestRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_publisher_pb2.GetDigestResponse, _abc.Awaitable[_publisher_pb2.GetDigestResponse]]:
+        """A thread's main developments, day by day."""
+
+    @_abc_1.abstractmethod
+    def ListRelated(
+        self,
+        request: _publisher_pb2.ListRelatedRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_publisher_pb2.ListRelatedResponse, _abc.Awaitable[_publisher_pb2.ListRelatedResponse]]:
+        """Other threads on a neighbouring subject."""
 
     @_abc_1.abstractmethod
     def Search(

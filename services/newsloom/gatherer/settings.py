@@ -17,8 +17,9 @@ from pydantic import (
 )
 
 from newsloom.domain.errors import UserError
+from newsloom.domain.zones import zone_named
 from newsloom.gatherer import feed_names
-from newsloom.gatherer.formats import ReadOptions, zone_named
+from newsloom.gatherer.formats import ReadOptions
 from newsloom.runtime.settings.validation import Section
 
 _OPML_HEAD_BYTES = 2048

@@ -11,6 +11,7 @@ from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.archive.history import History
 from newsloom.publisher.edits import history
 from newsloom.publisher.edits.commands import command_for, outcome_of
+from newsloom.publisher.overview import digest, related, strands
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries import catch_up, listing, lookup, thread, timeline
 from newsloom.publisher.queries.articles import Plain
@@ -61,6 +62,18 @@ class PublisherApi:
     def get_plain_thread(self, request: api.GetThreadRequest) -> Plain:
         with self.read(request.channel) as snapshot:
             return thread.plain_thread(snapshot, request)
+
+    def list_strands(self, request: api.ListStrandsRequest) -> api.ListStrandsResponse:
+        with self.read(request.channel) as snapshot:
+            return strands.list_strands(snapshot, request)
+
+    def get_digest(self, request: api.GetDigestRequest) -> api.GetDigestResponse:
+        with self.read(request.channel) as snapshot:
+            return digest.get_digest(snapshot, request)
+
+    def list_related(self, request: api.ListRelatedRequest) -> api.ListRelatedResponse:
+        with self.read(request.channel) as snapshot:
+            return related.list_related(snapshot, request)
 
     def search(self, request: api.SearchRequest) -> api.SearchResponse:
         channels = results.channels_of(request, [head.channel for head in self.archive.heads()])

@@ -8,12 +8,16 @@ from pathlib import Path
 
 import orjson
 
+from newsloom.contracts.publisher_pb2 import ExportTimelineRequest, GetDigestRequest
 from newsloom.contracts.updates_pb2 import ThreadUpdate
 from newsloom.publisher import syndication
 from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.documents.feed import Links, merged_feed
+from newsloom.publisher.documents.timeline import as_file
 from newsloom.publisher.documents.xml import atom, cdf
 from newsloom.publisher.files import replace_file
+from newsloom.publisher.overview.clustering import LEAST_REPORTS
+from newsloom.publisher.overview.digest import get_digest
 from newsloom.runtime.errors import NotFound
 
 log = logging.getLogger(__name__)
@@ -22,6 +26,10 @@ THREADS_IN_A_ROUND = 100
 CHANGES_IN_A_ROUND = 50_000
 REST_SECONDS = 1.0  # between rounds, unless text is replaced or removed
 SUFFIXES = ("cdf", "atom", "xml")
+DIGESTS = {
+    "digest.md": ExportTimelineRequest.FORMAT_MARKDOWN,
+    "digest.csv": ExportTimelineRequest.FORMAT_CSV,
+}
 
 
 def keep_exported(archive: Archive, folder: Path, base: str, stop: threading.Event) -> None:
@@ -119,10 +127,14 @@ class ChannelExport:
                     documents[suffix] = syndication.thread_document(
                         snapshot, self._links, row, suffix
                     )
+                if row.reports >= LEAST_REPORTS:
+                    for suffix, format in DIGESTS.items():
+                        asked = GetDigestRequest(thread=thread, format=format)
+                        documents[suffix] = as_file(get_digest(snapshot, asked).text, format)
             else:
                 pointer = merged_feed(self._links, thread, row.id, snapshot.head.sequence)
                 documents = {"cdf": cdf(pointer), "atom": atom(pointer)}
-        for suffix in SUFFIXES:
+        for suffix in (*SUFFIXES, *DIGESTS):
             path = self._folder / "threads" / f"{thread}.{suffix}"
             if suffix in documents:
                 replace_file(path, documents[suffix])

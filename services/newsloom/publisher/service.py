@@ -12,8 +12,9 @@ from newsloom.publisher.edits.title_eraser import keep_erasing_titles
 from newsloom.publisher.export import keep_exported
 from newsloom.publisher.files import make_folder
 from newsloom.publisher.live import Broadcasts
+from newsloom.publisher.overview import vocabulary
 from newsloom.publisher.peers import Peers
-from newsloom.publisher.queries.articles import warm_up
+from newsloom.publisher.queries import articles
 from newsloom.publisher.settings import PublisherSettings, base_of
 from newsloom.publisher.web.app import create_app
 from newsloom.publisher.webhooks.cursors import Cursors
@@ -52,7 +53,8 @@ class Publisher:
             make_folder(settings.export)
 
     def __enter__(self) -> Self:
-        threading.Thread(target=warm_up, daemon=True).start()
+        for warm_up in (articles.warm_up, vocabulary.warm_up):
+            threading.Thread(target=warm_up, daemon=True).start()
         if self._ready():
             self.start_pushing()
         return self

@@ -47,8 +47,8 @@ def snapshot(real, size, per_event=8):
 def show(page, newsroom):
     def show(size, query="", **shape):
         made = snapshot(largest(newsroom), size, **shape)
-        page.route(f"**/threads/{made['thread']['id']}", lambda route: route.fulfill(json=made))
-        page.goto(f"/#/main/thread/{made['thread']['id']}?{query}")
+        page.route(f"**/threads/{made['thread']['id']}?*", lambda route: route.fulfill(json=made))
+        page.goto(f"/#/main/thread/{made['thread']['id']}?view=graph&{query}")
         page.locator(".box").first.wait_for()
         return made
 
@@ -73,17 +73,11 @@ def test_boxes_run_down_in_time_within_the_page_and_never_overlap(page, show, si
     assert len({by_key[key]["left"] for key in made["features"]["main_stream"]}) == 1
 
 
-def test_thousands_open_folded_into_events(page, show):
-    show(3000, per_event=30)
-    expect(page.locator(".box")).to_have_count(100)
+def test_hundreds_open_folded_into_events(page, show):
+    show(480, per_event=30)
+    expect(page.locator(".box")).to_have_count(16)
     page.get_by_role("button", name="+ 29 in this event").first.click()
-    expect(page.locator(".box")).to_have_count(129)
-
-
-def test_a_link_finds_its_article_beyond_the_first_sheet(page, show):
-    show(700, "article=k690", per_event=1)
-    expect(page.locator(".box.chosen")).to_be_in_viewport()
-    expect(page.get_by_role("button", name="600 earlier boxes")).to_be_attached()
+    expect(page.locator(".box")).to_have_count(45)
 
 
 def test_topics_fold(page, show):

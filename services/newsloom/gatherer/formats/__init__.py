@@ -2,7 +2,7 @@
 
 from newsloom.gatherer.formats.common.article_builder import Document, Subscription
 from newsloom.gatherer.formats.common.errors import TooManyItems
-from newsloom.gatherer.formats.common.options import Limits, ReadOptions, zone_named
+from newsloom.gatherer.formats.common.options import Limits, ReadOptions
 from newsloom.gatherer.formats.files import read_bytes, read_document, read_documents, read_path
 
 __all__ = [
@@ -15,5 +15,4 @@ __all__ = [
     "read_document",
     "read_documents",
     "read_path",
-    "zone_named",
 ]

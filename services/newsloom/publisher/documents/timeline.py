@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from newsloom.contracts.publisher_pb2 import ThreadedArticle
+from newsloom.contracts.publisher_pb2 import ExportTimelineRequest, ThreadedArticle
 from newsloom.publisher.documents.times import as_given
 from newsloom.runtime.printable import printable, text_cell
 
@@ -15,8 +15,18 @@ COLUMNS = (
     "superseded_by", "differentia",
 )  # fmt: skip
 
+_CSV = ExportTimelineRequest.FORMAT_CSV
 # Markup, and what would make a renderer link an address or a mention that is only quoted.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&#|~$!{}@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+
+
+def as_text(title: str, articles: Sequence[ThreadedArticle], format: int) -> str:
+    return as_csv(articles) if format == _CSV else as_markdown(title, articles)
+
+
+def as_file(text: str, format: int) -> bytes:
+    """Excel reads a file with no byte-order mark in the local code page."""
+    return text.encode("utf-8-sig" if format == _CSV else "utf-8")
 
 
 def as_csv(articles: Sequence[ThreadedArticle]) -> str:

@@ -22,8 +22,8 @@ Fragments = dict[str, Fragment]  # by key, oldest first
 Encode = Callable[[Plain], Any]
 
 
-def all_fragments(snapshot: Snapshot, thread: ThreadRow, encode: Encode, bodies: bool) -> Fragments:
-    return _fragments(snapshot, snapshot.articles_where("thread = ?", thread.id), encode, bodies)
+def all_fragments(snapshot: Snapshot, thread: ThreadRow, encode: Encode) -> Fragments:
+    return fragments_of(snapshot, snapshot.articles_where("thread = ?", thread.id), encode)
 
 
 def updated_fragments(
@@ -31,10 +31,10 @@ def updated_fragments(
 ) -> Fragments:
     """`old` is the thread as of `since`. Only what later updates touched is encoded again."""
     if since < snapshot.head.forgotten:
-        return all_fragments(snapshot, thread, encode, bodies=False)
+        return all_fragments(snapshot, thread, encode)
     touched = snapshot.keys_touched(thread.id, since)
     if len(touched) > MOST_UPDATED * thread.articles:
-        return all_fragments(snapshot, thread, encode, bodies=False)
+        return all_fragments(snapshot, thread, encode)
     # Topic words come from children, so a touched article's parents change too, old and new.
     rows = _in_thread(snapshot, thread, touched)
     stale = touched | {parent for _, _, parent, _ in snapshot.arcs_into(row.id for row in rows)}
@@ -44,7 +44,7 @@ def updated_fragments(
         f"id IN (SELECT child FROM arcs WHERE parent {AMONG})", listed(row.id for row in rows)
     )
     rows += [row for row in children if row.key not in stale]
-    fresh = _fragments(snapshot, rows, encode, bodies=False)
+    fresh = fragments_of(snapshot, rows, encode)
     keys = snapshot.table(
         "key", "(SELECT key FROM articles WHERE thread = ? ORDER BY published, id)", thread.id
     )
@@ -55,8 +55,8 @@ def _in_thread(snapshot: Snapshot, thread: ThreadRow, keys: Iterable[str]) -> li
     return [row for row in snapshot.articles_keyed(keys) if row.thread == thread.id]
 
 
-def _fragments(
-    snapshot: Snapshot, rows: Sequence[ArticleRow], encode: Encode, bodies: bool
+def fragments_of(
+    snapshot: Snapshot, rows: Sequence[ArticleRow], encode: Encode, bodies: bool = False
 ) -> Fragments:
     joined = JoinedArticles(snapshot, rows)
     return {

@@ -1,4 +1,4 @@
-"""One thread, with its articles and graph features.
+"""One thread or a page of it, with its articles and graph features.
 
 A large thread is thousands of small messages, so its JSON is not made by way of protobuf.
 """
@@ -18,9 +18,11 @@ from newsloom.publisher.queries.fragment_cache import (
     Encode,
     Fragments,
     all_fragments,
+    fragments_of,
     updated_fragments,
 )
 from newsloom.publisher.queries.summaries import summary
+from newsloom.publisher.queries.thread_pages import page_of
 from newsloom.runtime.errors import NotFound
 
 
@@ -44,9 +46,7 @@ _PROTOBUF = _Encoding(
 
 
 def get_thread(snapshot: Snapshot, request: GetThreadRequest) -> GetThreadResponse:
-    thread = snapshot.thread(request.thread)
-    fragments, features = _encoded(snapshot, thread, request, _PROTOBUF)
-    response = _heading(snapshot, thread)
+    response, fragments, features = _encoded(snapshot, request, _PROTOBUF)
     add = response.articles.add
     for fragment in fragments.values():
         add().MergeFromString(fragment.encoded)
@@ -56,49 +56,47 @@ def get_thread(snapshot: Snapshot, request: GetThreadRequest) -> GetThreadRespon
 
 def plain_thread(snapshot: Snapshot, request: GetThreadRequest) -> Plain:
     """The same answer, ready for `orjson.dumps`."""
-    thread = snapshot.thread(request.thread)
-    fragments, features = _encoded(snapshot, thread, request, _JSON)
+    heading, fragments, features = _encoded(snapshot, request, _JSON)
     articles = [fragment.encoded for fragment in fragments.values()]
-    return as_plain(_heading(snapshot, thread)) | {"articles": articles, "features": features}
-
-
-def _heading(snapshot: Snapshot, thread: ThreadRow) -> GetThreadResponse:
-    head = snapshot.head
-    return GetThreadResponse(
-        channel=head.channel,
-        sequence=head.sequence,
-        history=snapshot.history,
-        clock_ms=head.clock,
-        thread=summary(snapshot, thread),
-    )
+    return as_plain(heading) | {"articles": articles, "features": features}
 
 
 def _encoded(
-    snapshot: Snapshot, thread: ThreadRow, request: GetThreadRequest, encoding: _Encoding
-) -> tuple[Fragments, Any]:
+    snapshot: Snapshot, request: GetThreadRequest, encoding: _Encoding
+) -> tuple[GetThreadResponse, Fragments, Any]:
+    """The answer without its articles and features, and then those."""
+    head, thread = snapshot.head, snapshot.thread(request.thread)
+    ids, heading = page_of(snapshot, thread, request)
+    heading.channel, heading.sequence, heading.clock_ms = head.channel, head.sequence, head.clock
+    heading.history = snapshot.history
+    heading.thread.CopyFrom(summary(snapshot, thread))
+    if len(ids) == thread.articles and not request.bodies:
+        fragments, features = _whole(snapshot, thread, encoding)
+        if not (request.start or request.end):
+            return heading, fragments, features
+    else:
+        fragments = fragments_of(snapshot, snapshot.articles(ids), encoding.article, request.bodies)
+    for key in filter(None, (request.start, request.end)):
+        if key not in fragments:
+            raise NotFound(f"thread {thread.id} has no article {key!r} among those asked for")
+    return heading, fragments, encoding.features(_features(fragments, request.start, request.end))
+
+
+def _whole(snapshot: Snapshot, thread: ThreadRow, encoding: _Encoding) -> tuple[Fragments, Any]:
     def make() -> tuple[Fragments, Any]:
-        if not request.bodies and (earlier := snapshot.cache.earlier(encoding.name, thread)):
+        if earlier := snapshot.cache.earlier(encoding.name, thread):
             since, (old, _) = earlier
             fragments = updated_fragments(snapshot, thread, encoding.article, old, since)
         else:
-            fragments = all_fragments(snapshot, thread, encoding.article, request.bodies)
+            fragments = all_fragments(snapshot, thread, encoding.article)
         return fragments, encoding.features(_features(fragments, "", ""))
 
-    if request.bodies:
-        fragments, features = make()
-    else:
-        fragments, features = snapshot.cache.get_or_make(
-            encoding.name, thread, thread.articles, make
-        )
-    if request.start or request.end:
-        for key in filter(None, (request.start, request.end)):
-            if key not in fragments:
-                raise NotFound(f"thread {thread.id} has no article {key!r}")
-        features = encoding.features(_features(fragments, request.start, request.end))
-    return fragments, features
+    return snapshot.cache.get_or_make(encoding.name, thread, thread.articles, make)
 
 
 def _features(fragments: Fragments, start: str, end: str) -> Plain:
+    if not fragments:
+        return as_plain(GraphFeatures())
     arcs = [(parent, key) for key, fragment in fragments.items() for parent in fragment.parents]
     shape = ThreadGraph(list(fragments), arcs)
     path = shape.path_through(start or end) if start or end else shape.main_stream

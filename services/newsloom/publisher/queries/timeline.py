@@ -32,9 +32,7 @@ def export_timeline(snapshot: Snapshot, request: ExportTimelineRequest) -> Expor
     else:
         raise UserError("give a thread or a search")
     articles = JoinedArticles(snapshot, rows).views(bodies=False)
-    if request.format == ExportTimelineRequest.FORMAT_CSV:
-        return ExportTimelineResponse(text=timeline.as_csv(articles))
-    return ExportTimelineResponse(text=timeline.as_markdown(title, articles))
+    return ExportTimelineResponse(text=timeline.as_text(title, articles, request.format))
 
 
 def _describe(search: SearchRequest) -> str:

@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.publisher.api import PublisherApi
+from newsloom.publisher.documents.timeline import as_file
 from newsloom.publisher.search.results import EVERY_CHANNEL
 from newsloom.publisher.web.endpoint import (
     CHANNEL,
@@ -39,12 +40,14 @@ def endpoints(publisher: PublisherApi, streams: EventStreams) -> list[Endpoint]:
         return publisher.search(asked)
 
     def timeline(request: Request, asked: api.ExportTimelineRequest) -> Response:
-        is_csv = asked.format == api.ExportTimelineRequest.FORMAT_CSV
         name = f"thread-{asked.thread}" if asked.thread else "search"
-        saving = f'attachment; filename="{name}.{"csv" if is_csv else "md"}"'
-        # Excel reads a file with no byte-order mark in the local code page.
-        text = publisher.export_timeline(asked).text.encode("utf-8-sig" if is_csv else "utf-8")
-        return Response(text, 200, {"Content-Disposition": saving}, TIMELINES[is_csv])
+        return _download(name, asked.format, publisher.export_timeline(asked).text)
+
+    def digest(request: Request, asked: api.GetDigestRequest) -> Response:
+        answer = publisher.get_digest(asked)
+        if asked.format:
+            return _download(f"digest-{answer.thread.id}", asked.format, answer.text)
+        return json_response(answer)
 
     async def updates(request: Request, asked: api.ListUpdatesRequest) -> Response:
         if EVENT_STREAM not in request.headers.get("accept", ""):
@@ -69,6 +72,12 @@ def endpoints(publisher: PublisherApi, streams: EventStreams) -> list[Endpoint]:
         Endpoint(f"{CHANNEL}/catch-up", "Read what is new in a channel",
                  calling(publisher.catch_up_channel),
                  api.CatchUpChannelRequest, api.CatchUpChannelResponse),
+        Endpoint(f"{THREAD}/strands", "List a thread's strands", calling(publisher.list_strands),
+                 api.ListStrandsRequest, api.ListStrandsResponse),
+        Endpoint(f"{THREAD}/digest", "Get a thread's digest", threaded(digest),
+                 api.GetDigestRequest, api.GetDigestResponse, also=TIMELINES),
+        Endpoint(f"{THREAD}/related", "List related threads", calling(publisher.list_related),
+                 api.ListRelatedRequest, api.ListRelatedResponse),
         Endpoint(f"{THREAD}/timeline", "Export a thread", threaded(timeline),
                  api.ExportTimelineRequest, also=TIMELINES, only=("format",)),
         Endpoint(f"{CHANNEL}/search", "Search", calling(publisher.search),
@@ -96,3 +105,9 @@ def endpoints(publisher: PublisherApi, streams: EventStreams) -> list[Endpoint]:
         Endpoint(f"{CHANNEL}/commands/{{id}}", "Get a command's outcome",
                  calling(publisher.get_command), api.GetCommandRequest, api.GetCommandResponse),
     ]  # fmt: skip
+
+
+def _download(name: str, format: int, text: str) -> Response:
+    is_csv = format == api.ExportTimelineRequest.FORMAT_CSV
+    saving = f'attachment; filename="{name}.{"csv" if is_csv else "md"}"'
+    return Response(as_file(text, format), 200, {"Content-Disposition": saving}, TIMELINES[is_csv])

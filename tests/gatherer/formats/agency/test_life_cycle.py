@@ -6,7 +6,7 @@ import re
 import pytest
 
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, STATUS_USABLE, STATUS_WITHHELD
-from newsloom.gatherer.formats import zone_named
+from newsloom.domain.zones import zone_named
 from tests.gatherer.formats.samples import articles, ms, only, read, stories, written
 
 NOON = "2030-01-02T12:00:00Z"

@@ -2,7 +2,7 @@ import pytest
 
 from newsloom.contracts.articles_pb2 import PRECISION_DAY, PRECISION_RECEIPT
 from newsloom.domain.errors import UserError
-from newsloom.gatherer.formats import zone_named
+from newsloom.domain.zones import zone_named
 from tests.gatherer.formats.samples import articles, ms, only, read, rss_of
 
 

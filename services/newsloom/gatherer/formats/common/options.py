@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from newsloom.domain.errors import UserError
 from newsloom.gatherer.formats.common.column_map import USUAL_NAMES
@@ -45,12 +44,3 @@ class ReadOptions:
                 "a".encode(self.encoding)
             except (LookupError, ValueError):
                 raise UserError(f"{self.encoding!r} is not a known text encoding") from None
-
-
-def zone_named(name: str) -> tzinfo:
-    if name.upper() == "UTC":
-        return UTC
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise UserError(f"{name!r} is not a time zone; use a name such as Europe/Paris") from None

@@ -39,6 +39,12 @@ export const listThreads = (channel, query, signal) =>
   get(within(channel, "threads"), query, signal);
 export const getThread = (channel, id, query, signal) =>
   get(within(channel, "threads", id), query, signal);
+export const listStrands = (channel, id, signal) =>
+  get(within(channel, "threads", id, "strands"), {}, signal);
+export const getDigest = (channel, id, query, signal) =>
+  get(within(channel, "threads", id, "digest"), query, signal);
+export const listRelated = (channel, id, signal) =>
+  get(within(channel, "threads", id, "related"), {}, signal);
 export const catchUp = (channel, id, query, signal) =>
   get(within(channel, "threads", id, "catch-up"), query, signal);
 export const search = (channel, query, signal) => get(within(channel, "search"), query, signal);
@@ -63,6 +69,10 @@ export async function getArticle(channel, article, signal) {
 
 export function exportThread(channel, id, format) {
   return request(within(channel, "threads", id, "timeline"), { format });
+}
+
+export function exportDigest(channel, id, query) {
+  return request(within(channel, "threads", id, "digest"), query);
 }
 
 export function exportSearch(channel, query, format) {

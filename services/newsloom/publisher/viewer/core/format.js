@@ -3,6 +3,7 @@
 const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
+export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const LONG_TITLE = 110;
 
 /** A bare date is stored, and often sent, as UTC midnight. It gets no hour and no shift of zone. */
@@ -18,6 +19,11 @@ export const shortDay = format({ day: "numeric", month: "short" });
 export const longDay = format({ day: "numeric", month: "short", year: "numeric" });
 export const year = format({ year: "numeric" });
 const hourAndMinute = format({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+
+const weekDay = format({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
+
+/** Given a day such as 2011-03-14. */
+export const dayNamed = (day) => weekDay(Date.parse(day) || 0);
 
 export function timeOfDay(ms) {
   return isBareDate(ms) ? "" : hourAndMinute(ms);

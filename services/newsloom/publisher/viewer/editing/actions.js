@@ -1,4 +1,5 @@
 // What an editor can do to a thread and to an article.
+import { getThread } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { currentRoute, go, href, remember, threadHref } from "../core/route.js";
@@ -8,6 +9,7 @@ import { openDialog } from "../parts/dialog.js";
 import { notify } from "../parts/notices.js";
 import { threadTitle } from "../parts/summary.js";
 import { askForToken } from "../parts/token-dialog.js";
+import { Story } from "../thread/story.js";
 import { carryOut, undoButton } from "./commands.js";
 import { pickedThread, threadPicker } from "./thread-picker.js";
 
@@ -34,7 +36,7 @@ export function threadActions(desk, thread) {
 export function articleActions(desk, story, article) {
   if (!desk.mayEdit) return [];
   return [
-    story.thread.reports > 1 && button("Split from here", () => split(desk, story, article)),
+    story.thread.reports > 1 && workButton("Split from here", () => split(desk, story, article)),
     button("Move", () => move(desk, story, article)),
     h("button.warning", { onclick: () => kill(desk, story, article) }, "Kill"),
   ];
@@ -91,9 +93,10 @@ function merge(desk, thread) {
   });
 }
 
-function split(desk, story, article) {
-  const { channel } = desk.route;
-  const branch = story.branchFrom(story.byKey.get(article.copy_of) ?? article);
+async function split(desk, shown, article) {
+  const { channel, id } = desk.route;
+  const story = shown.isWhole ? shown : new Story(await getThread(channel, id, {}, desk.signal));
+  const branch = story.branchFrom(story.byKey.get(article.copy_of || article.key));
   const choices = story.articles
     .filter((one) => !one.copy_of)
     .map((one) =>
@@ -138,7 +141,7 @@ function move(desk, story, article) {
       const to_thread = pickedThread(form);
       const done = () => ["Article moved. ", link(channel, to_thread, "Open its new thread")];
       if (await edit(desk, { move: { key: article.key, to_thread } }, done)) {
-        afterLeaving(desk, story.articles.length === 1 + article.copies.length);
+        afterLeaving(desk, story.thread.articles === 1 + article.copies.length);
       }
     },
   });
@@ -157,7 +160,7 @@ function kill(desk, story, article) {
     danger: true,
     async submit() {
       if (await edit(desk, { kill: { key: article.key } }, () => "Article killed.")) {
-        afterLeaving(desk, story.articles.length === 1);
+        afterLeaving(desk, story.thread.articles === 1);
       }
     },
   });

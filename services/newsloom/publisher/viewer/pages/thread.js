@@ -1,10 +1,10 @@
-// One thread: its heading, one of five views, and the chosen article beside it.
-import { getAccess, getThread } from "../core/api.js";
+// One thread: its overview, or one of five views with the chosen article beside it.
+import { getAccess } from "../core/api.js";
 import { fill, h, holdingStill, withKey } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { follow } from "../core/live.js";
-import { remember } from "../core/route.js";
-import { newsButton, tabs } from "../parts/controls.js";
+import { go, remember, withOptions } from "../core/route.js";
+import { newsButton } from "../parts/controls.js";
 import { closeStaleDialogs } from "../parts/dialog.js";
 import { threadTitle } from "../parts/summary.js";
 import { followArticle } from "../thread/address.js";
@@ -12,18 +12,13 @@ import { arrivals } from "../thread/arrivals.js";
 import { catchUpView } from "../thread/catch-up.js";
 import { threadHeading } from "../thread/heading.js";
 import { articlePanel } from "../thread/panel.js";
+import { loadPart, partLinks } from "../thread/part.js";
 import { readingView } from "../thread/reading.js";
-import { Story } from "../thread/story.js";
+import { isBig, viewTabs } from "../thread/tabs.js";
 import { treeView } from "../thread/tree-table.js";
 import { graphView } from "../graph/view.js";
+import { overviewPage } from "./overview.js";
 
-const LABELS = {
-  graph: "Graph",
-  tree: "Tree table",
-  outline: "Outline",
-  full: "Full story",
-  new: "Catch me up",
-};
 // A view is given the page's desk, and returns its element and a way to draw a story in it.
 const VIEWS = {
   graph: graphView,
@@ -34,17 +29,32 @@ const VIEWS = {
 };
 
 export async function threadPage(context) {
+  const { options } = context.route;
+  const isPlain = !Object.values(options).some(Boolean);
+  const overview = (isPlain || options.view === "overview") && (await overviewPage(context));
+  return overview || articlesPage(context);
+}
+
+async function articlesPage(context) {
   const { route, signal } = context;
   const name = Object.hasOwn(VIEWS, route.options.view) ? route.options.view : "graph";
+  const isPaged = name === "graph" || name === "tree";
+  const load = (sought) => loadPart(context, { isPath: VIEWS[name] === readingView, sought });
   await followArticle(context);
-  let [latest, access] = await Promise.all([load(), getAccess(signal)]);
+  let [latest, access] = await Promise.all([
+    load(isPaged && route.options.article),
+    getAccess(signal),
+  ]);
+  // Or closing the article would leave the address of the overview.
+  if (isBig(latest.thread) || route.options.view) remember(route, { view: name });
   let shown, newest;
-  const arrivedBetween = arrivals(context);
+  const between = arrivals(context);
 
   const desk = { ...context, name, choose, mayEdit: access.may_edit };
   const view = VIEWS[name](desk);
   const panel = articlePanel(desk);
   const heading = h("header.thread-heading");
+  const [above, below] = [h("div"), h("div")];
   const news = newsButton(() => {
     draw();
     choose(newest, { reveal: true });
@@ -54,33 +64,32 @@ export async function threadPage(context) {
     heading,
     h(
       "section.view",
-      h("div.controls", tabs(route, "view", name, LABELS)),
+      viewTabs(route, name, latest.thread),
       news.element,
       panel.skipButton,
+      above,
       view.element,
+      below,
     ),
     panel.element,
   );
 
-  async function load() {
-    const { start, end } = route.options;
-    const story = new Story(await getThread(route.channel, route.id, { start, end }, signal));
-    // A merged id leads to the survivor, whose address is the one to share.
-    route.id = story.thread.id;
-    remember(route, {});
-    return story;
-  }
-
   function draw() {
     shown = latest;
     document.title = `${threadTitle(shown.thread)} · Newsloom`;
-    fill(heading, threadHeading(desk, shown));
+    fill(heading, threadHeading(desk, shown.thread));
+    if (name !== "new")
+      partLinks(route, shown).forEach((links, at) => fill([above, below][at], links));
     view.draw(shown);
     mark();
     news.offer("");
   }
 
   function choose(key, { reveal = false } = {}) {
+    const isElsewhere = isPaged && !shown.isWhole && !shown.byKey.has(key);
+    if (reveal && isElsewhere && key !== route.options.article) {
+      return go(withOptions(route, { article: key }));
+    }
     const isChange = key !== route.options.article;
     remember(route, { article: key });
     if (reveal) view.reveal?.(key);
@@ -110,12 +119,13 @@ export async function threadPage(context) {
       closeStaleDialogs();
       return context.reload();
     }
-    const arrived = fresh.onlyAddsTo(shown) && (await arrivedBetween(shown, fresh));
+    const { arrived, removed } = await between(shown, fresh);
     latest = fresh;
-    if (latest.dropsFrom(shown)) closeStaleDialogs();
+    if (removed || latest.dropsFrom(shown)) closeStaleDialogs();
     if (!arrived) return holdingStill(view.element, draw);
-    newest = arrived.at(-1);
-    news.offer(newest ? `↓ ${count(arrived.length, "new article")}` : "");
+    const offered = arrived.filter((key) => !latest.part || latest.byKey.has(key));
+    newest = offered.at(-1);
+    news.offer(newest ? `↓ ${count(offered.length, "new article")}` : "");
   }
 
   follow(context, { after: latest.sequence, history: latest.history, thread: route.id }, refresh);

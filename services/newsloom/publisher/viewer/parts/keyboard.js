@@ -7,7 +7,7 @@ const SHORTCUTS = [
   ["j k", "Next and previous thread or article"],
   ["Enter", "Open it"],
   ["a", "Go to the article beside a thread"],
-  ["1 to 5", "Switch the order, or the view of a thread"],
+  ["1 to 6", "Switch the order, or the view of a thread"],
   ["n", "Show what has come in"],
   ["u", "Up to the front page"],
   ["Esc", "Close a dialog or an article"],

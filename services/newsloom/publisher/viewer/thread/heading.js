@@ -6,10 +6,9 @@ import { threadActions } from "../editing/actions.js";
 import { exportButtons } from "../parts/controls.js";
 import { threadBadges, threadCounts, threadTitle } from "../parts/summary.js";
 
-export function threadHeading(desk, { thread, articles }) {
+export function threadHeading(desk, thread) {
   const { channel } = desk.route;
-  const ends = [articles[0], articles.at(-1)].filter(Boolean);
-  const span = [...new Set(ends.map((end) => when(end.published_ms)))].join(" – ");
+  const span = [...new Set([when(thread.first_ms), when(thread.latest_ms)])].join(" – ");
   const copies = thread.articles - thread.reports;
   const facts = [
     ...threadCounts(thread),

@@ -1,5 +1,5 @@
 // The chosen article in full: where it came from, what came next, and what an editor can do.
-import { getArticle } from "../core/api.js";
+import { getArticle, lookUp } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { titleSetting } from "../core/format.js";
 import { href, threadHref } from "../core/route.js";
@@ -20,18 +20,33 @@ export function articlePanel(desk) {
   );
   // It outlasts this page, so that Back finds the article scrolled as it was.
   const reading = (desk.place.reading ??= {});
-  let loaded;
+  let loaded, showing;
 
-  function show(story, key) {
-    const article = key ? story.byKey.get(key) : story.articles.at(-1);
+  // A part of a thread may lack the article, or those that it came from and led to.
+  async function show(story, key) {
+    const asked = (showing = {});
+    const isLookedUp = key && !story.isWhole;
+    if (!isLookedUp || (key !== reading.key && story.byKey.has(key)))
+      draw(story, key, story.byKey.get(key));
+    if (!isLookedUp) return;
+    const article = await withNeighbours(desk, story, key).catch(() => undefined);
+    if (asked === showing) draw(story, key, article);
+  }
+
+  function draw(story, key, chosen) {
+    const article = key ? chosen : !story.later && story.articles.at(-1);
     if (article?.key !== reading.key) Object.assign(reading, { key: article?.key, at: [0, 0] });
     const closing = { "aria-label": "Close", "data-shortcut": "Escape", onclick: close };
     const focused = controls().indexOf(document.activeElement);
     element.classList.toggle("open", Boolean(key));
     fill(
       element,
-      key ? h("button.quiet.close", closing, "×") : h("h3", "Latest article"),
-      article ? details(desk, story, article, text) : key && whereabouts(desk, key),
+      key ? h("button.quiet.close", closing, "×") : article && h("h3", "Latest article"),
+      article
+        ? details(desk, story, article, text)
+        : key
+          ? whereabouts(desk, key)
+          : h("p.note", "Choose an article to read it here."),
     );
     controls()[focused]?.focus({ preventScroll: true });
     if (article) showText(article);
@@ -90,6 +105,15 @@ export function articlePanel(desk) {
   return { element, skipButton, show };
 }
 
+/** The article as a whole story would give it, or nothing if it is not in this thread. */
+async function withNeighbours({ route, signal }, story, key) {
+  const [{ article, came_from, came_next }] = (await lookUp(route.channel, key, signal)).found;
+  if (article.thread !== story.thread.id) return;
+  const { topicWords = [], copies = [] } = story.byKey.get(key) ?? {};
+  const neighbours = new Map(came_from.map((parent) => [parent.key, parent]));
+  return { ...article, topicWords, copies, children: article.copy_of ? [] : came_next, neighbours };
+}
+
 /** For an article that the address names and the thread no longer holds. */
 function whereabouts(desk, key) {
   return loading("Looking for the article…", async () => {
@@ -108,7 +132,8 @@ function whereabouts(desk, key) {
 
 function details(desk, story, article, text) {
   const { channel } = desk.route;
-  const named = (...keys) => keys.map((key) => story.byKey.get(key)).filter(Boolean);
+  const named = (...keys) =>
+    keys.map((key) => story.byKey.get(key) ?? article.neighbours?.get(key)).filter(Boolean);
   const path = (ends) => threadHref(channel, story.thread.id, { view: "full", ...ends });
   const connecting = href({ channel, page: "connect", options: { first: article.key } });
   const genus = (parent) => article.parents.find(({ key }) => key === parent.key).genus;

@@ -1,7 +1,14 @@
-/** A snapshot of a thread, indexed for the views. */
+/** Whether the thread, or an editor's title for it, has gone between two of its summaries. */
+export function retitled(then, now) {
+  return then.id !== now.id || (then.renamed && then.title !== now.title);
+}
+
+/** A snapshot of a thread or of a part of it, indexed for the views. */
 export class Story {
-  constructor({ sequence, history, clock_ms, thread, articles, features }) {
-    Object.assign(this, { sequence, history, clock_ms, thread, articles, features });
+  constructor(snapshot) {
+    const { thread, articles, features } = Object.assign(this, snapshot);
+    this.isWhole = articles.length === thread.articles;
+    this.reports = articles.filter(({ copy_of }) => !copy_of).length;
     this.byKey = new Map(articles.map((article) => [article.key, article]));
     const starts = new Set(features.index_nodes);
     const joins = new Set(features.reference_nodes);
@@ -20,23 +27,11 @@ export class Story {
     }
   }
 
-  /** Whether all that `earlier` showed still stands, so that redrawing can wait for the reader. */
-  onlyAddsTo(earlier) {
-    const [now, then] = [this.thread, earlier.thread];
-    return (
-      now.id === then.id &&
-      now.muted === then.muted &&
-      (now.title === then.title || !(now.renamed || then.renamed)) &&
-      earlier.articles.every(({ key, revision }) => this.byKey.get(key)?.revision === revision)
-    );
-  }
-
-  /** Whether the thread, an article or an editor's title that `earlier` showed has gone. */
+  /** Whether an article or an editor's title that `earlier` showed has gone. */
   dropsFrom(earlier) {
+    const hasGone = ({ key }) => !this.byKey.has(key);
     return (
-      earlier.thread.id !== this.thread.id ||
-      (earlier.thread.renamed && earlier.thread.title !== this.thread.title) ||
-      earlier.articles.some(({ key }) => !this.byKey.has(key))
+      retitled(earlier.thread, this.thread) || (this.isWhole && earlier.articles.some(hasGone))
     );
   }
 

@@ -4,7 +4,7 @@ import { count, when } from "../core/format.js";
 const BARS = 60;
 
 /** A long thread's activity from start to end. A bar leads to the first article of its span. */
-export function overview(desk, { articles }) {
+export function activityStrip(desk, { articles }) {
   const [first, last] = [articles[0], articles.at(-1)];
   const span = last.published_ms - first.published_ms + 1;
   const barOf = (article) =>
@@ -22,7 +22,7 @@ export function overview(desk, { articles }) {
     return bar;
   });
   return h(
-    "div.overview",
+    "div.spans",
     h("span.meta", time(first)),
     h("div.bars", bars),
     h("span.meta", time(last)),

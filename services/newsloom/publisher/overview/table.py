@@ -1,0 +1,122 @@
+"""A thread's articles as columns of numbers. Each is read again only when an update touches it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from newsloom.contracts.articles_pb2 import Analysis
+from newsloom.contracts.updates_pb2 import ArticleRecord
+from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.terms import IN_LEAD, IN_TITLE, NEGATION, NUMBER, TRAITS
+from newsloom.domain.word_table import vectors_of
+from newsloom.publisher.archive import Snapshot
+from newsloom.publisher.archive.database import listed
+from newsloom.publisher.archive.rows import ThreadRow
+from newsloom.publisher.archive.snapshot import AMONG
+from newsloom.publisher.overview.vectors import Numbers, Vectors
+
+OPENING_TERMS = 16
+READ_AT_ONCE = 1_000  # records, which hold whole bodies
+ROWS_IN_A_KILOBYTE = 3
+NO_RECORD = ArticleRecord(analysis=Analysis(traits=bytes(TRAITS.itemsize)))
+
+# A report stands if what supersedes it is only a copy, which has the same words.
+_COLUMNS = """id, published, event,
+    coalesce((SELECT id FROM articles AS other WHERE key = articles.copy_of), id),
+    routine OR advisory OR EXISTS (
+        SELECT 1 FROM articles AS other
+        WHERE key = articles.superseded_by AND copy_of != articles.key
+    )"""
+_SIDEBAR = re.compile(
+    r"""^(?:\w+\ )?(?:analysis|factbox|timeline|chronology|shot|snapshot|view|column|breakingviews
+    | q[+&]a|scenarios?|preview|feature|highlights|text|table|graphic|insight|opinion|comment
+    | editorial|explainer|profile|newsmaker|witness|quotes|poll|diary|advisory|video|photos|live
+    )(?:\ \d)?\ ?[-:–|] | \?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Table(NamedTuple):
+    """In order of arrival."""
+
+    ids: Numbers
+    published: Numbers
+    events: Numbers
+    originals: Numbers  # a report's is its own id
+    unquotable: Numbers  # routine, a withdrawal notice, or superseded
+    sidebars: Numbers  # its headline asks a question, or is labelled as comment or background
+    rewrites: Numbers  # 3 for "UPDATE 3"
+    figures: NDArray[np.uint64]  # a hash of those in its title and lead; 0 for none
+    terms: NDArray[np.uint64]  # the first of its title and lead, and then zeros
+    vectors: Vectors
+
+    def take(self, rows: Numbers) -> "Table":
+        return Table._make(column.take(rows, axis=0) for column in self)
+
+    @property
+    def reports(self) -> Numbers:
+        """Their rows."""
+        return np.flatnonzero(self.originals == self.ids)
+
+    @property
+    def report_places(self) -> Numbers:
+        """For each article, the place among `reports` of itself or its original."""
+        return np.searchsorted(self.ids[self.reports][:-1], self.originals)
+
+
+def table_of(snapshot: Snapshot, thread: ThreadRow) -> Table:
+    def make() -> Table:
+        sql = "SELECT json_group_array(id) FROM articles WHERE thread = ?"
+        ids = np.sort(np.array(orjson.loads(snapshot.run(sql, thread.id).get), np.int64))
+        parts = _untouched(snapshot, thread, ids)
+        unread = np.setdiff1d(ids, parts[0].ids, assume_unique=True) if parts else ids
+        for start in range(0, len(unread), READ_AT_ONCE):
+            parts.append(read_table(snapshot, unread[start : start + READ_AT_ONCE].tolist()))
+        joined = Table._make(map(np.concatenate, zip(*parts, strict=True)))
+        return joined.take(np.argsort(joined.ids, kind="stable"))
+
+    size = thread.articles // ROWS_IN_A_KILOBYTE + 1
+    return snapshot.cache.get_or_make("table", thread, size, make)
+
+
+def _untouched(snapshot: Snapshot, thread: ThreadRow, ids: Numbers) -> list[Table]:
+    """The rows of the last table that still hold, if there was one."""
+    earlier = snapshot.cache.earlier("table", thread)
+    if not earlier or earlier[0] < snapshot.head.forgotten:
+        return []
+    since, old = earlier
+    touched = [row.id for row in snapshot.articles_keyed(snapshot.keys_touched(thread.id, since))]
+    return [old.take(np.flatnonzero(np.isin(old.ids, ids) & ~np.isin(old.ids, touched)))]
+
+
+def read_table(snapshot: Snapshot, ids: Sequence[int]) -> Table:
+    rows = sorted(snapshot.table(_COLUMNS, f"articles WHERE id {AMONG}", listed(ids)))
+    records = snapshot.records(ids)
+    ordered = [records.get(row[0], NO_RECORD) for row in rows]
+    batch = AnalyzedBatch.of([one.article for one in ordered], [one.analysis for one in ordered])
+    sidebars = [bool(_SIDEBAR.search(article.title)) for article in batch.articles]
+    rewrites = [
+        max(map(int, re.findall(r"\d\d?", one.prefix)), default=0) for one in batch.articles
+    ]
+    numbers = np.column_stack([rows, sidebars, rewrites]).T
+    return Table._make([*numbers, *_opening(batch), vectors_of(batch.terms, batch.bounds)])
+
+
+def _opening(batch: AnalyzedBatch) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """The figures and the other terms of each title and lead."""
+    chosen = np.flatnonzero(batch.terms["flags"] & (IN_TITLE | IN_LEAD))
+    ids, flags = batch.terms["id"][chosen], batch.terms["flags"][chosen]
+    rows = np.searchsorted(batch.bounds, chosen, "right") - 1
+    figures = np.zeros(len(batch), np.uint64)
+    np.add.at(figures, rows, ids * (flags & NUMBER != 0))
+    is_word = flags & (NUMBER | NEGATION) == 0
+    ids, rows = ids[is_word], rows[is_word]
+    places = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    fits = places < OPENING_TERMS
+    terms = np.zeros((len(batch), OPENING_TERMS), np.uint64)
+    terms[rows[fits], places[fits]] = ids[fits]
+    return figures, terms
