@@ -55,7 +55,10 @@ export function closeStaleDialogs() {
   for (const dialog of document.querySelectorAll("dialog[open]")) {
     // One that is waiting for its own edit will say how that went.
     if (!dialog.querySelector("footer :disabled")) {
-      notify("The edit was not made, because the thread has just changed.", { failed: true });
+      // A refusal may have come a moment before, and must not go unread.
+      const refusal = dialog.querySelector(".problem[role=alert]").textContent;
+      const message = `The edit was not made, because the thread has just changed. ${refusal}`;
+      notify(message.trim(), { failed: true });
     }
     dialog.close();
   }
