@@ -2,7 +2,8 @@
 
 TYPE_CHECKING = False  # even `typing` takes a moment to import
 if TYPE_CHECKING:
-    from newsloom.app.library import Threader, chains, thread
+    from newsloom.app.library.chain_search import chains
+    from newsloom.app.library.threader import Threader, thread
 
 __all__ = ["Threader", "chains", "thread"]
 
@@ -11,9 +12,10 @@ def __getattr__(name: str) -> object:
     """The library is loaded on first use, since numpy and numba take a second."""
     if name not in __all__:
         raise AttributeError(f"module 'newsloom' has no attribute {name!r}")
-    from newsloom.app import library
+    from importlib import import_module
 
-    return getattr(library, name)
+    module = "chain_search" if name == "chains" else "threader"
+    return getattr(import_module(f"newsloom.app.library.{module}"), name)
 
 
 def __dir__() -> list[str]:

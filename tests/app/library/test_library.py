@@ -101,7 +101,9 @@ def test_missing_values_arrays_and_the_index_of_a_pandas_frame():
         newsloom.thread(pd.concat([frame, frame["title"]], axis=1))
 
 
-@pytest.mark.parametrize("kind", [int, str, float, np.int32, lambda number: UUID(int=number)])
+@pytest.mark.parametrize(
+    "kind", [int, str, float, np.int32, lambda number: UUID(int=number), lambda number: (1, number)]
+)
 def test_ids_keep_their_type_wherever_they_appear(kind):
     rows = [
         {"doc_id": kind(row["id"]), "title": row["title"], "date": row["date"]} for row in FERRY

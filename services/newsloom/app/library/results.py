@@ -112,7 +112,7 @@ def _left_out(id: Any, article: dict[str, Any]) -> dict[str, Any]:
     """With the same fields as any other, so that the list makes a frame."""
     return {
         "id": id,
-        **dict.fromkeys((*DESCRIPTION, "copy_of", "superseded_by")),
-        **{name: article.get(name) for name in ("key", "thread", "event", "routine")},
+        **{name: article.get(name) for name in ("key", *DESCRIPTION, "thread", "event", "routine")},
+        **dict.fromkeys(("copy_of", "superseded_by")),
         **{name: [] for name in ("parents", "differentia", "topic_words")},
     }

@@ -52,7 +52,7 @@ class Table:
         items: list[Article] = []
         own: dict[int, Article] = {}
         try:
-            for item in each_object(enumerate(map(as_record, rows), first), builder):
+            for item in each_object(enumerate(map(self._record, rows), first), builder):
                 if isinstance(item, Problem):
                     report.problem(replace(item, cause=re.sub("^item", "row", item.cause)))
                 else:
@@ -111,12 +111,18 @@ class Table:
         else:
             row = self.rows[number]
         joined = {**row, **result}
-        for name in row.keys() & result.keys():
+        for name in filter(row.__contains__, result):
             if name in DESCRIPTION:
                 joined[name] = row[name]
             elif name != "id" or self._id_column(*row) != "id":
                 joined[_free_name(name, joined)] = row[name]
         return joined
+
+    def _record(self, row: Row) -> dict[str, Any]:
+        record = as_record(row)
+        if isinstance(record.get(name := str(self._id_column(*row))), list):
+            record[name] = str(record[name])  # a tuple may be an id
+        return record
 
     def _find_id_column(self, *names: Any) -> Any:
         place = find_columns(list(map(str, names)), self._options.columns).get("id")
