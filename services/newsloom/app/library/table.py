@@ -13,8 +13,9 @@ from newsloom.app.read_files import Intake, PackedBatch
 from newsloom.app.report import Report
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.errors import Problem, UserError
+from newsloom.domain.zones import zone_named
 from newsloom.gatherer.admission.delivery import Delivery
-from newsloom.gatherer.formats import Document, ReadOptions, zone_named
+from newsloom.gatherer.formats import Document, ReadOptions
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder
 from newsloom.gatherer.formats.common.column_map import find_columns
 from newsloom.gatherer.formats.common.errors import BadFile
