@@ -11,8 +11,11 @@ import httpx
 
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub
+from newsloom.domain.times import DAY_MS
 
 CALLS = 200
+A_NIGHT = 2_000  # updates
+TOP = api.ListThreadsRequest.ORDER_TOP
 ORDERS = {"latest": 1, "breaking": 2, "largest": 3}
 BASE = "/v1/channels/main"
 PATHS = {
@@ -20,6 +23,7 @@ PATHS = {
     "Search": "search",
     "GetThread": "threads/{}",
     "CatchUp": "threads/{}/catch-up",
+    "CatchUpChannel": "catch-up",
     "ExportTimeline": "threads/{}/timeline",
     "Lookup": "lookup",
     "ListUpdates": "updates",
@@ -42,11 +46,18 @@ def questions(stub: PublisherServiceStub) -> dict[str, tuple[str, list[dict[str,
     titles = [re.findall(r"\w+", thread.title) for thread in chance.choices(threads, k=CALLS)]
     titles = [words for words in titles if len(words) > 2]
     first = min(thread.first_ms for thread in threads)
-    week = {"since_ms": first, "until_ms": first + 7 * 86_400_000, "source": "Reuters"}
+    week = {"since_ms": first, "until_ms": first + 7 * DAY_MS, "source": "Reuters"}
     some = chance.sample(threads, min(CALLS, len(threads)))
     articles = [stub.GetThread(api.GetThreadRequest(thread=t.id)).articles[-1] for t in some]
+    head = stub.ListThreads(api.ListThreadsRequest(limit=1))
+    starts = [chance.randrange(first, head.clock_ms) for _ in range(50)]
+    days = [{"order": TOP, "since_ms": start, "until_ms": start + DAY_MS} for start in starts]
+    missed = [head.sequence - chance.randrange(1, A_NIGHT) for _ in range(50)]
     return {
         "listing": ("ListThreads", pages),
+        "top stories of a day": ("ListThreads", days),
+        "top stories, one source": ("ListThreads", [day | {"source": "Reuters"} for day in days]),
+        "catch-up, the channel": ("CatchUpChannel", [{"after": max(n, 0)} for n in missed]),
         "search, a word": ("Search", [{"q": chance.choice(words)} for words in titles]),
         "search, two words": ("Search", [{"q": " ".join(chance.sample(w, 2))} for w in titles]),
         "search, a phrase": ("Search", [{"q": f'"{words[1]} {words[2]}"'} for words in titles]),
@@ -74,7 +85,7 @@ def by_http(client: httpx.Client, method: str, fields: dict[str, Any]) -> None:
     query = {name.removesuffix("_ms"): value for name, value in fields.items()}
     path = PATHS[method].format(query.pop("thread", 0))
     if "order" in query:
-        query["order"] = list(ORDERS)[query["order"] - 1]
+        query["order"] = [*ORDERS, "top"][query["order"] - 1]
     client.get(f"{BASE}/{path}", params=query).raise_for_status()
 
 

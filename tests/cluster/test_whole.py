@@ -21,7 +21,7 @@ from newsloom.client import Client
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.gatherer_pb2 import SubmitRequest
 from newsloom.contracts.gatherer_pb2_grpc import GathererServiceStub
-from newsloom.contracts.publisher_pb2 import SendCommandRequest
+from newsloom.contracts.publisher_pb2 import CatchUpResponse, SendCommandRequest
 from newsloom.contracts.threader_pb2 import EditRequest, MatchRequest
 from newsloom.contracts.threader_pb2_grpc import ThreaderServiceStub
 from newsloom.gatherer.embedded import gathering
@@ -35,6 +35,7 @@ from newsloom.threader.profile import Profile
 from scripts.chaos import verdict, wire
 from scripts.chaos.sender import Newsroom, article_of, connect
 from scripts.chaos.witness import Witness
+from tests.released.surroundings import Api
 from tests.support import wait_until
 
 WINDOW = 300
@@ -114,6 +115,7 @@ def test_the_cluster_gives_the_updates_of_the_embedded_run(services, tmp_path, c
 
     either_threader_answers_for_the_channel(services, log)
     every_service_can_be_watched(services, cli)
+    a_reader_catches_up(services)
     edits_outlive_redis_and_a_replica(services, log)
     assert [service.stop() for service in services] == [0] * 8
     for service in services:
@@ -202,6 +204,40 @@ def every_service_can_be_watched(services, cli):
     found = json.loads(status.stdout)
     assert [each["health"] for each in found["replicas"]] == ["serving"] * 7
     assert found["channels"][0]["owner"] in [each.address for each in services.of("threader")]
+
+
+def a_reader_catches_up(services):
+    """On a late report, a correction and a kill, which a publication time would all miss."""
+    (publisher,) = services.of("publisher")
+    api = Api(publisher.url, "night")
+
+    def report(name, ending, time, **fields):
+        title = f"Ferry Marigold aground off Port Selby, {ending}"
+        return {"id": name, "title": title, "published": f"2025-03-03T{time}Z", **fields}
+
+    api.push("desk", report("a", "12 hurt", "19:00"), report("b", "Vexmoor blamed", "20:00"))
+    api.reach(2)
+    first, killed = api.article("a"), api.article("b")
+    later, late = report("c", "tugs arrive", "20:10"), report("d", "captain held", "19:58")
+    corrected = report("a", "21 hurt", "19:00", version="2")
+    for each in later, late, corrected:
+        api.push("desk", each)
+    api.reach(5)
+    api.edit(kill={"key": killed["key"]})
+
+    with Client(publisher.address, channel="night") as client:
+        news = client.catch_up(first["thread"], after=2)
+        assert [(each.title, each.kind) for each in news.sentences] == [
+            (corrected["title"], CatchUpResponse.KIND_CORRECTED),
+            (late["title"], CatchUpResponse.KIND_NEW),
+            (later["title"], CatchUpResponse.KIND_NEW),
+        ]
+        assert news.withdrawn == [killed["key"]]
+        assert client.catch_up_channel(after=2).threads[0].sentences == news.sentences
+        assert not client.catch_up_channel(after=news.sequence).threads
+    everything = [api.get("catch-up", after=0), api.get("threads", order="top")]
+    assert all(each["threads"] for each in everything)
+    assert "Vexmoor" not in json.dumps(everything)
 
 
 @pytest.mark.timeout(600)

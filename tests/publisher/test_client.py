@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 
 import grpc
 import pytest
@@ -100,6 +101,23 @@ def test_mistakes_have_status_codes(served):
     assert code_of(lambda: served.client.thread(2)) == "NOT_FOUND"
     assert code_of(lambda: served.client.search("")) == "INVALID_ARGUMENT"
     assert code_of(lambda: next(served.client.follow(thread=77))) == "NOT_FOUND"
+
+
+def test_top_stories_and_catching_up_are_the_same_over_http(served):
+    def over_http(path, **query):
+        return served.http.get(f"/v1/channels/main/{path}", params=query).raise_for_status().json()
+
+    day = datetime(2025, 3, 3, tzinfo=UTC)
+    (story,) = served.client.threads("top", since=day, category="sea").threads
+    (same,) = over_http("threads", order="top", since="2025-03-03", category="sea")["threads"]
+    assert (story.id, story.title, story.period.reports) == (1, same["title"], 3)
+
+    missed = served.client.catch_up_channel(after=2, follow=[1]).threads
+    assert [[one.key for one in each.sentences] for each in missed] == [["k3"], ["k5", "k4"]]
+    assert missed[0].sentences == served.client.catch_up(1, after=2).sentences
+    found = over_http("catch-up", after=2, follow=1)["threads"]
+    assert [each["thread"]["id"] for each in found] == [1, 4]
+    assert found[0]["sentences"] == over_http("threads/1/catch-up", after=2)["sentences"]
 
 
 def test_tokens(news):

@@ -4,6 +4,7 @@ from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.articles_pb2 import PRECISION_DAY, Article
 from newsloom.domain.errors import UserError
 from newsloom.domain.word_table import vectors_of
+from newsloom.publisher.archive.rows import ArticleRow
 from newsloom.publisher.queries import listing
 from newsloom.publisher.queries.top import interest, stories
 from newsloom.publisher.queries.top.breaking import is_breaking
@@ -136,12 +137,29 @@ def test_an_outburst_is_breaking_until_it_is_stale(news, style):
 
 
 def test_what_is_breaking():
-    clock = START_MS
-    now = [clock - n * 10 * MINUTE_MS for n in range(6)]
-    assert is_breaking(now, now, 20, clock)
-    assert not is_breaking(now, now, 500, clock), "a dense wire"
-    assert not is_breaking(now, now + [time - 3 * DAY_MS for time in now], 20, clock), "its pace"
-    assert not is_breaking([clock] * 6, now, 20, clock), "one batch"
+    def breaks(gap, flow=20, sources=1, earlier=None):
+        times = [START_MS - n * gap for n in range(6)]
+        rows = [ArticleRow(n, "", published=times[n], outlet=n % sources) for n in range(6)]
+        usual = [time - earlier for time in times] if earlier else []
+        return is_breaking(rows, times + usual, flow, START_MS)
+
+    assert breaks(10 * MINUTE_MS)
+    assert not breaks(10 * MINUTE_MS, flow=500), "a dense wire"
+    assert not breaks(10 * MINUTE_MS, earlier=3 * DAY_MS), "its usual pace"
+    assert not breaks(0), "one batch"
+    assert not breaks(20_000), "one announcement"
+    assert breaks(20_000, sources=6)
+
+
+def test_neither_headline_is_a_feature_or_a_market_report(wire):
+    aside = [
+        "Factbox: Earthquake in Valdoria",
+        "Shares slip, bonds rally on earthquake in Valdoria",
+    ]
+    burst(wire, QUAKE + aside)
+    wire.gather(wire.articles, 1)
+    (story,) = top(wire).threads
+    assert {story.title, story.latest_title} <= set(QUAKE)
 
 
 @pytest.mark.parametrize("few", [0, 100])
@@ -170,6 +188,9 @@ def test_every_order_takes_the_filters(news, monkeypatch, order, few):
 def test_a_filtered_storys_headlines_pass_the_filter(news):
     titles = {(each.title, each.latest_title) for each in top(news, source="Capital Wire").threads}
     assert titles == {(FERRY[1], FERRY[1]), (BANK[0], BANK[0])}
+    for options, counts in ({}, (3, 2)), ({"source": "Coast Post"}, (2, 1)):
+        period = top(news, **options).threads[0].period
+        assert (period.reports, period.sources) == counts
 
 
 @pytest.mark.parametrize("options", [{}, {"language": "en"}])

@@ -107,7 +107,6 @@ def test_a_new_article_is_offered_and_a_killed_one_goes_at_once(page, newsroom, 
     offer.click()
     expect(page.locator(".box.chosen")).to_contain_text("12 lorries")
     page.get_by_role("link", name="Catch me up").click()
-    page.get_by_role("link", name="When you last caught up").click()
     expect(page.locator(".quote")).to_have_text([re.compile("12 (burnt )?lorries")])
     newsroom.command(channel, kill={"key": newsroom.article(channel, "b")["key"]})
     expect(page.locator("main")).not_to_contain_text("lorries")

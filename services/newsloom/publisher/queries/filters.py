@@ -9,7 +9,8 @@ from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.fulltext import facet
 from newsloom.publisher.archive.snapshot import LARGEST_ID
 
-REPORTS_IN_PERIOD = "published >= ? AND published < ? AND copy_of = '' AND NOT routine"
+_IN_PERIOD = "published >= ? AND published < ?"
+REPORTS_IN_PERIOD = f"{_IN_PERIOD} AND copy_of = '' AND NOT routine"
 _SAMPLE_RANGE = 65_521  # a prime, so that no rhythm of a wire's can favour one source
 
 
@@ -35,7 +36,7 @@ class ArticleFilter(NamedTuple):
             source += f"{_sampling('search.rowid', share)} AND id = search.rowid"
             bindings = [self.facets, *self._ids(snapshot), self.since, self.until]
             return f"{source} AND +published >= ? AND +published < ?", *bindings
-        source = "articles INDEXED BY articles_by_time WHERE published >= ? AND published < ?"
+        source = f"articles INDEXED BY articles_by_time WHERE {_IN_PERIOD}"
         return source + _sampling("id", share), self.since, self.until
 
     def most(self, snapshot: Snapshot) -> int:
@@ -47,11 +48,23 @@ class ArticleFilter(NamedTuple):
 
     def condition(self) -> tuple[Any, ...]:
         """SQL that tests one row of `articles`, and its bindings."""
-        period = "published >= ? AND published < ?"
         if not self.facets:
-            return period, self.since, self.until
+            return _IN_PERIOD, self.since, self.until
         probe = "EXISTS (SELECT 1 FROM search(?) WHERE rowid = articles.id)"
-        return f"{period} AND {probe}", self.since, self.until, self.facets
+        return f"{_IN_PERIOD} AND {probe}", self.since, self.until, self.facets
+
+    def bulk_condition(self, snapshot: Snapshot) -> tuple[Any, ...]:
+        """The same for many rows: the search index is read once, and not once for each."""
+        if not self.facets:
+            return _IN_PERIOD, self.since, self.until
+        passing = "+id IN (SELECT rowid FROM search(?) WHERE rowid BETWEEN ? AND ?)"
+        return (
+            f"{_IN_PERIOD} AND {passing}",
+            self.since,
+            self.until,
+            self.facets,
+            *self._ids(snapshot),
+        )
 
     def _ids(self, snapshot: Snapshot) -> tuple[int, int]:
         sql = "SELECT min(first), max(last) FROM days WHERE day BETWEEN ? AND ?"

@@ -4,6 +4,7 @@ import { showConnection } from "./core/live.js";
 import { currentPlace, notePosition, restorePosition } from "./core/place.js";
 import { currentRoute } from "./core/route.js";
 import { onTokenChange } from "./core/token.js";
+import { catchUpPage } from "./pages/catch-up.js";
 import { connectPage } from "./pages/connect.js";
 import { editsPage } from "./pages/edits.js";
 import { feedsPage } from "./pages/feeds.js";
@@ -17,6 +18,7 @@ import { failure, noSuchPage } from "./parts/states.js";
 
 const PAGES = new Map([
   ["", frontPage],
+  ["catch-up", catchUpPage],
   ["search", searchPage],
   ["thread", threadPage],
   ["lattice", latticePage],
@@ -37,9 +39,9 @@ function leave() {
   shownPlace = undefined;
 }
 
-// A page gets its route, its place, a signal that fires when the reader leaves, and a way to start
-// again. It returns its title and element, `shown` if it must measure itself, and `arrive` if it
-// scrolls.
+// A page gets its route, its place, a signal that fires when the reader leaves, a way to start
+// again, and its channel's entry in the list as `head`. It returns its title and element, `shown` if
+// it must measure itself, and `arrive` if it scrolls.
 async function show() {
   leave();
   const { signal } = visit;
@@ -54,7 +56,9 @@ async function show() {
       route,
       channels.map(({ name }) => name),
     );
-    page = await (PAGES.get(route.page) ?? noSuchPage)({ route, place, signal, reload: show });
+    const head = channels.find(({ name }) => name === route.channel);
+    const context = { route, place, signal, reload: show, head };
+    page = await (PAGES.get(route.page) ?? noSuchPage)(context);
   } catch (error) {
     if (signal.aborted) return;
     // A publisher that is still catching up will soon be ready.

@@ -1,5 +1,6 @@
 """Whether a story is breaking: much is happening in it now, and far more than usually does."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from newsloom.domain.times import DAY_MS, HOUR_MS
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.database import listed
+from newsloom.publisher.archive.rows import ArticleRow
 from newsloom.publisher.archive.snapshot import AMONG
 from newsloom.publisher.queries.developments import is_development
 from newsloom.publisher.queries.filters import REPORTS_IN_PERIOD
@@ -15,7 +17,8 @@ from newsloom.publisher.queries.top.ranking import Story
 OUTBURST_MS = 2 * HOUR_MS
 STALE_MS = HOUR_MS
 USUAL_MS = 4 * DAY_MS  # reaches back over a weekend
-LEAST_DEVELOPMENTS = 4
+LEAST_DEVELOPMENTS = 5
+RUN_MS, MOST_OF_A_RUN = HOUR_MS // 6, 2
 LEAST_SHARE = 0.06  # of all the reports in those hours, since a dense wire bursts all day
 LEAST_RISE = 2.5  # over the story's own busiest hours before
 LEAST_INTEREST = 0.7  # which press releases and sport do not reach
@@ -40,9 +43,7 @@ def breaking_stories(snapshot: Snapshot, stories: Sequence[Story]) -> list[Story
         threads = listed(story.threads)
         rows = {row.id: row for row in snapshot.articles_where(_REPORTS, threads, *now)}
         records = snapshot.records(rows).items()
-        news = [
-            rows[each].published for each, record in records if is_development(rows[each], record)
-        ]
+        news = [rows[each] for each, record in records if is_development(rows[each], record)]
         usual = [
             time
             for (time,) in snapshot.table(
@@ -55,13 +56,20 @@ def breaking_stories(snapshot: Snapshot, stories: Sequence[Story]) -> list[Story
     return found[:MOST_BREAKING]
 
 
-def is_breaking(developments: Sequence[int], reports: Sequence[int], flow: int, clock: int) -> bool:
-    """Given the times of its developments in `OUTBURST_MS`, and of its reports in `USUAL_MS`.
+def is_breaking(
+    developments: Sequence[ArticleRow], reports: Sequence[int], flow: int, clock: int
+) -> bool:
+    """Given its developments in `OUTBURST_MS`, and the times of its reports in `USUAL_MS`.
 
     `flow` is how many reports of all stories `OUTBURST_MS` holds.
     """
-    timed = {time for time in developments if time % DAY_MS}  # a date alone shows no pace
-    if len(timed) < max(LEAST_DEVELOPMENTS, LEAST_SHARE * flow) or clock - max(timed) > STALE_MS:
+    # A date alone shows no pace.
+    timed = {(row.published, row.outlet) for row in developments if row.published % DAY_MS}
+    # One announcement comes as a run of flashes, and is over in minutes.
+    runs = Counter((time // RUN_MS, outlet) for time, outlet in timed)
+    if sum(min(size, MOST_OF_A_RUN) for size in runs.values()) < LEAST_DEVELOPMENTS:
+        return False
+    if len(timed) < LEAST_SHARE * flow or clock - max(timed)[0] > STALE_MS:
         return False
     # The hours just before are left out, as they may be the start of the same outburst.
     earlier = np.sort([time for time in reports if time <= clock - 2 * OUTBURST_MS])

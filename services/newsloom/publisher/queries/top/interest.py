@@ -79,6 +79,7 @@ def releases(articles: Sequence[Article], title_case: Sequence[bool]) -> NDArray
 def interest(centres: Floats, release_shares: Floats) -> Floats:
     """What each story's reports are worth on a front page, where 1 is usual."""
     sport = np.maximum(centres @ direction(SPORT) - UNRELATED, 0)
-    subject = np.exp(0.6 * centres @ direction(HARD_NEWS) - 5 * sport)
+    markets = np.maximum(centres @ direction(MARKETS) - UNRELATED, 0)
+    subject = np.exp(0.6 * centres @ direction(HARD_NEWS) - 8 * sport - 1.5 * markets)
     worth: Floats = subject * (1 - (1 - RELEASE_WORTH) * release_shares)
     return worth

@@ -9,10 +9,10 @@ import numpy as np
 from newsloom.publisher.archive.rows import ThreadRow
 from newsloom.publisher.queries.top.interest import Floats
 
-COPY_WORTH = 0.25  # of a report
+COPY_WORTH = 0.1  # of a report
 HISTORY = 0.2  # what the logarithm of a thread's size adds; it decides on a thin stream
 # Cosines between threads: from the first, one is held back by the other; from the second, hidden.
-ALIKE, SAME_STORY = 0.4, 0.8
+ALIKE, SAME_STORY = 0.4, 0.76
 MOST_HELD_BACK = 0.6
 
 

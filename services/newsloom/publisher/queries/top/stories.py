@@ -1,6 +1,7 @@
 """A page of top stories, from the archive."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import compress
 from operator import attrgetter
 
@@ -11,18 +12,18 @@ from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.snapshot import AMONG
 from newsloom.publisher.queries.articles import headline
 from newsloom.publisher.queries.developments import is_development
-from newsloom.publisher.queries.filters import REPORTS_IN_PERIOD, ArticleFilter
+from newsloom.publisher.queries.filters import ArticleFilter
 from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summary
 from newsloom.publisher.queries.top.breaking import breaking_stories
 from newsloom.publisher.queries.top.coverage import Coverage, spread
-from newsloom.publisher.queries.top.headlines import best_headline, on_subject
+from newsloom.publisher.queries.top.headlines import Headlines
 from newsloom.publisher.queries.top.ranking import COPY_WORTH, Candidate, Story, rank
 
 MOST_COUNTED = 12_000  # articles; a period with more is ranked by a sample of this size
 CANDIDATES = 200
 MOST_HEADLINES, LEAST_HEADLINES = 400, 12  # read of the first story, and of those far below it
-LATEST_READ = 8
+LATEST_READ = 12
 
 # What one source sends at one instant, such as a set of charts, counts as three reports at most.
 _BUSIEST = """(
@@ -37,6 +38,12 @@ _BUSIEST = """(
     ) AS counted CROSS JOIN threads ON threads.id = thread
     WHERE routine * 2 <= articles AND (? OR NOT muted) AND reports >= ?
     ORDER BY own + ? * copies + sources DESC, reports DESC, last DESC, thread DESC LIMIT ?
+)"""
+_COUNTS = f"""(
+    SELECT thread, count(*) FILTER (WHERE copy_of = '' AND NOT routine) AS reports,
+        json_group_array(DISTINCT outlet) AS outlets
+    FROM articles INDEXED BY articles_in_thread WHERE thread {AMONG} AND {{condition}}
+    GROUP BY thread
 )"""
 
 
@@ -83,20 +90,24 @@ def _described(
     snapshot: Snapshot, stories: Sequence[Story], start: int, wanted: ArticleFilter
 ) -> list[ThreadSummary]:
     """A headline comes from the listed thread itself, so that a reader finds it there."""
+    if not stories:
+        return []
     samples = [
         spread(story.ids, max(LEAST_HEADLINES, MOST_HEADLINES // place))
         for place, story in enumerate(stories, start + 1)
     ]
     latest = [_latest_reports(snapshot, story.thread.id, wanted) for story in stories]
     coverage = Coverage(snapshot, samples + latest)
+    headlines = Headlines(coverage)
     rows = {row.id: row for row in snapshot.articles(coverage.ids)}
     records = dict(zip(coverage.ids, coverage.records, strict=True))
-    described = [_counted(snapshot, story, wanted) for story in stories]
+    described = _counted(snapshot, stories, wanted)
     for group, story in enumerate(described):
         if not (read := [rows[each] for each in coverage.ids[coverage.rows[group]]]):
             continue
-        best, late = best_headline(coverage, group, read), len(stories) + group
-        fitting = compress(coverage.ids[coverage.rows[late]], on_subject(coverage, late, group))
+        place, late = headlines.best(group, read), len(stories) + group
+        best, follows = read[place], headlines.may_follow(late, group, place)
+        fitting = compress(coverage.ids[coverage.rows[late]], follows)
         news = [rows[each] for each in fitting if is_development(rows[each], records[each])]
         last = max([best, *news], key=attrgetter("order"))
         if not story.renamed:
@@ -107,12 +118,21 @@ def _described(
     return described
 
 
-def _counted(snapshot: Snapshot, story: Story, wanted: ArticleFilter) -> ThreadSummary:
-    counted = ThreadSummary()
-    counted.CopyFrom(summary(snapshot, story.thread))
-    sql = f"SELECT count(*) FROM articles WHERE thread {AMONG} AND {REPORTS_IN_PERIOD}"
-    counted.period.reports = snapshot.run(sql, listed(story.threads), *wanted[:2]).get
-    counted.period.same_story.extend(story.twins)
+def _counted(
+    snapshot: Snapshot, stories: Sequence[Story], wanted: ArticleFilter
+) -> list[ThreadSummary]:
+    condition, *bindings = wanted.bulk_condition(snapshot)
+    threads = listed(thread for story in stories for thread in story.threads)
+    source = _COUNTS.format(condition=condition)
+    rows = snapshot.table("thread, reports, json(outlets)", source, threads, *bindings)
+    reports, outlets = {row[0]: row[1] for row in rows}, {row[0]: row[2] for row in rows}
+    counted = [copy(summary(snapshot, story.thread)) for story in stories]
+    for each, story in zip(counted, stories, strict=True):
+        each.period.reports = sum(reports[thread] for thread in story.threads)
+        each.period.sources = len(
+            {one for thread in story.threads for one in outlets[thread]} - {0}
+        )
+        each.period.same_story.extend(story.twins)
     return counted
 
 

@@ -47,6 +47,8 @@ export const listRelated = (channel, id, signal) =>
   get(within(channel, "threads", id, "related"), {}, signal);
 export const catchUp = (channel, id, query, signal) =>
   get(within(channel, "threads", id, "catch-up"), query, signal);
+export const catchUpChannel = (channel, query, signal) =>
+  get(within(channel, "catch-up"), query, signal);
 export const search = (channel, query, signal) => get(within(channel, "search"), query, signal);
 export const listSources = (channel, query, signal) =>
   get(within(channel, "sources"), query, signal);

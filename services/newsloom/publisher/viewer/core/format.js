@@ -7,7 +7,7 @@ export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const LONG_TITLE = 110;
 
 /** A bare date is stored, and often sent, as UTC midnight. It gets no hour and no shift of zone. */
-const isBareDate = (ms) => ms % DAY === 0;
+export const isBareDate = (ms) => ms % DAY === 0;
 
 function format(options) {
   const local = new Intl.DateTimeFormat(undefined, options);

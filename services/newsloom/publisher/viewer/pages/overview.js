@@ -1,4 +1,5 @@
 // A big thread at a glance: its strands, its digest and the threads related to it.
+import { Visit } from "../catch-up/marks.js";
 import { getAccess, getDigest, listRelated, listStrands } from "../core/api.js";
 import { fill, h, holdingStill } from "../core/dom.js";
 import { count, when } from "../core/format.js";
@@ -18,6 +19,7 @@ import { isBig, viewTabs } from "../thread/tabs.js";
 /** Gives nothing if the thread is too small to have one. */
 export async function overviewPage(context) {
   const { route, signal } = context;
+  const visit = new Visit(route);
   let latest = await load();
   if (!latest) return;
   remember(route, { ...WHOLE, view: "overview", article: "", start: "", end: "" });
@@ -54,6 +56,7 @@ export async function overviewPage(context) {
 
   function draw() {
     shown = latest;
+    visit.noteShown(shown, true);
     remember(route, {});
     document.title = `${threadTitle(shown.thread)} · Newsloom`;
     fill(heading, threadHeading(desk, shown.thread));

@@ -1,4 +1,5 @@
 // One thread: its overview, or one of five views with the chosen article beside it.
+import { Visit } from "../catch-up/marks.js";
 import { getAccess } from "../core/api.js";
 import { fill, h, holdingStill, withKey } from "../core/dom.js";
 import { count } from "../core/format.js";
@@ -41,6 +42,7 @@ async function articlesPage(context) {
   const isPaged = name === "graph" || name === "tree";
   const load = (sought) => loadPart(context, { isPath: VIEWS[name] === readingView, sought });
   await followArticle(context);
+  const visit = new Visit(route);
   let [latest, access] = await Promise.all([
     load(isPaged && route.options.article),
     getAccess(signal),
@@ -50,7 +52,7 @@ async function articlesPage(context) {
   let shown, newest;
   const between = arrivals(context);
 
-  const desk = { ...context, name, choose, mayEdit: access.may_edit };
+  const desk = { ...context, name, choose, visit, mayEdit: access.may_edit };
   const view = VIEWS[name](desk);
   const panel = articlePanel(desk);
   const heading = h("header.thread-heading");
@@ -76,6 +78,7 @@ async function articlesPage(context) {
 
   function draw() {
     shown = latest;
+    visit.noteShown(shown, name !== "new");
     document.title = `${threadTitle(shown.thread)} · Newsloom`;
     fill(heading, threadHeading(desk, shown.thread));
     if (name !== "new")

@@ -4,7 +4,13 @@ import { go, href } from "../core/route.js";
 import { showShortcuts } from "./keyboard.js";
 import { askForToken } from "./token-dialog.js";
 
-const SECTIONS = { "": "Threads", lattice: "Lattice", edits: "Edits", feeds: "Feeds" };
+const SECTIONS = {
+  "": "Threads",
+  "catch-up": "Catch up",
+  lattice: "Lattice",
+  edits: "Edits",
+  feeds: "Feeds",
+};
 const THEME = "newsloom.theme";
 const channel = document.querySelector("#channel");
 const search = document.querySelector("#search");

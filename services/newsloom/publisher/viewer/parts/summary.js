@@ -27,10 +27,13 @@ function threadLink(channel, thread) {
 }
 
 export function threadRow({ channel, clock_ms }, thread) {
-  const { latest_title, first_ms, latest_ms } = thread;
+  const { latest_title, first_ms, latest_ms, period } = thread;
   const hasSequel = latest_title && latest_title !== thread.title;
   const span = latest_ms > first_ms && duration(latest_ms - first_ms);
-  const facts = [h("time", when(latest_ms, clock_ms)), thread.names.slice(0, 4).join(", ")];
+  const time = h("time", when(period?.latest_ms ?? latest_ms, clock_ms));
+  const inAll = period?.reports < thread.reports && `${thread.reports.toLocaleString()} in all`;
+  const counts = [...threadCounts(period ?? thread), inAll].filter(Boolean);
+  const facts = [time, thread.names.slice(0, 4).join(", ")];
   return h(
     "li.thread-row",
     { "data-key": thread.id },
@@ -43,7 +46,7 @@ export function threadRow({ channel, clock_ms }, thread) {
     h("div.activity", sparkline(thread), h("span.meta", span)),
     h(
       "div.counts.meta",
-      threadCounts(thread).map((text) => h("span", text)),
+      counts.map((text) => h("span", text)),
     ),
   );
 }

@@ -1,19 +1,21 @@
-// What is new in a thread since a time, in the articles' own sentences.
+// What is new in a thread since the reader last read it, or since a time.
+import { departures, hasNews, newsItems, resetNote } from "../catch-up/news.js";
 import { catchUp } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { DAY, HOUR, when } from "../core/format.js";
 import { go, withOptions } from "../core/route.js";
-import { byline } from "../parts/article.js";
+import { workButton } from "../parts/controls.js";
 import { empty, loading } from "../parts/states.js";
-import { swapLastRead } from "./last-read.js";
 
 const SPANS = { "Last hour": HOUR, "Last day": DAY, "Last week": 7 * DAY };
+const PAGE = 100;
 
 export function catchUpView(desk) {
-  const { route } = desk;
+  const { route, visit } = desk;
   const element = h("div");
   const since = Date.parse(route.options.since) || undefined;
-  const address = (ms) => withOptions(route, { since: ms && new Date(ms).toISOString() });
+  const address = (ms, after) =>
+    withOptions(route, { since: ms && new Date(ms).toISOString(), after });
 
   function draw(story) {
     const onsubmit = (event) => {
@@ -21,14 +23,21 @@ export function catchUpView(desk) {
       go(address(Date.parse(field.value)));
     };
     const field = h("input", { type: "datetime-local", value: since && localInput(since) });
-    // Spans count back from the wire's clock, so that they work on an archive too.
-    const spans = Object.entries(SPANS).map(([label, span]) =>
-      h("a.chip", { href: address(story.clock_ms - span) }, label),
-    );
-    const lastRead = swapLastRead(route, story.thread.latest_ms);
-    if (lastRead < story.thread.latest_ms) {
-      spans.unshift(h("a.chip", { href: address(lastRead) }, "When you last caught up"));
-    }
+    const mark = visit.lastRead(story.thread);
+    const { after } = route.options;
+    const start = since ? { since } : after || !mark ? { after: Number(after ?? 0) } : mark;
+    const chip = (label, href, isCurrent) =>
+      h("a.chip", { href, "aria-current": isCurrent && "true" }, label);
+    const chips = [
+      mark && chip("Since you last read it", address(), start === mark),
+      // Spans count back from the wire's clock, so that they work on an archive too.
+      Object.entries(SPANS).map(([label, span]) => chip(label, address(story.clock_ms - span))),
+      chip("The start", address(undefined, 0), start.after === 0),
+    ];
+    const markRead = (news) => {
+      visit.markRead(news);
+      go(address());
+    };
     fill(
       element,
       h(
@@ -36,9 +45,9 @@ export function catchUpView(desk) {
         { onsubmit },
         h("label.field", "Since", field),
         h("button", "Show"),
-        h("span.chips", spans, h("a.chip", { href: address() }, "The start")),
+        h("span.chips", chips),
       ),
-      loading("Reading the thread…", () => sentences(desk, since)),
+      loading("Reading the thread…", () => missed(desk, start, markRead)),
     );
   }
 
@@ -49,26 +58,25 @@ function localInput(ms) {
   return new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-async function sentences({ route, signal, choose }, since) {
-  const news = await catchUp(route.channel, route.id, { since, limit: 100 }, signal);
-  if (!news.sentences.length) {
-    return empty(
-      since ? `Nothing new since ${when(since)}` : "Nothing to quote",
-      "Try an earlier time.",
-    );
+async function missed({ route, signal, choose, visit }, start, markRead) {
+  const load = (page) =>
+    catchUp(route.channel, visit.readAs, { ...start, limit: PAGE, page }, signal);
+  const first = await load();
+  if (!hasNews(first)) {
+    const moment = start.since ? when(start.since) : "you last read it";
+    const heading = start.after === 0 ? "Nothing to quote" : `Nothing new since ${moment}`;
+    return empty(heading, "Try an earlier time.");
   }
-  const byArticle = Map.groupBy(news.sentences, (sentence) => sentence.key);
-  const items = [...byArticle].map(([key, quoted]) =>
-    h(
-      "li",
-      { "data-key": key },
-      byline(quoted[0]),
-      h(
-        "button.link.quote.stop",
-        { dir: "auto", onclick: () => choose(key) },
-        quoted.map(({ text }) => text).join(" "),
-      ),
-    ),
-  );
-  return h("div", h("ol.steps", items), news.partial && h("p.note", "Older news is left out."));
+  const opener = (key, text) =>
+    h("button.link.headline.stop", { dir: "auto", onclick: () => choose(key) }, text);
+  const list = h("ol.steps");
+  let next;
+  function append({ sentences, next_page }) {
+    list.append(...newsItems(sentences, opener));
+    more.hidden = !(next = next_page);
+  }
+  const more = workButton("Earlier news", async () => append(await load(next)));
+  append(first);
+  const done = h("button", { onclick: () => markRead(first) }, "Mark as read");
+  return h("div.missed", done, resetNote(first), departures(route.channel, first), list, more);
 }

@@ -1,3 +1,4 @@
+import { followButton } from "../catch-up/news.js";
 import { exportThread } from "../core/api.js";
 import { h, separated } from "../core/dom.js";
 import { count, titleSetting, when } from "../core/format.js";
@@ -25,6 +26,7 @@ export function threadHeading(desk, thread) {
     h("p.chips", thread.names.map(nameLink)),
     h(
       "div.actions",
+      followButton(channel, thread.id),
       threadActions(desk, thread),
       exportButtons(`thread-${thread.id}`, (format) => exportThread(channel, thread.id, format)),
     ),
