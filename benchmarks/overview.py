@@ -79,7 +79,7 @@ def show(client, pipe, thread, coming):
     for name in OVERVIEW:
         started = perf_counter()
         get(f"/{name}")
-        print(f"{name:16}{1000 * (perf_counter() - started):9.1f} the first time")
+        print(f"{name:16}{1000 * (perf_counter() - started):9.1f} with nothing prepared")
     print(f"{'':16}{'unchanged':>16}{'one article on':>16}\n{'':16}{'      p50    p95' * 2}")
     for limit in (200, 500):
         show_call(f"page of {limit}", lambda page, limit=limit: get(limit=limit, page=page), pages)

@@ -29,6 +29,7 @@ from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub
 from newsloom.contracts.updates_pb2 import LogEntry
 from newsloom.publisher.archive import Archive
+from newsloom.publisher.overview import preparation
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries.articles import warm_up
 from newsloom.publisher.service import Publisher
@@ -52,6 +53,7 @@ def serve(copy: Path, pipe: Connection) -> None:
         publisher = Publisher(archive, peers, PublisherSettings(), server, cursors)
         shorten_pauses()
         warm_up()
+        preparation.warm_up()
         with serve_http(publisher.app, server) as port, serve_grpc(server, [publisher.api]) as rpc:
             pipe.send((port, rpc))
             while log := pipe.recv():

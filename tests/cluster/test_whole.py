@@ -171,12 +171,23 @@ def edits_outlive_redis_and_a_replica(services, log):
         assert {thread: client.thread(thread).articles for thread in first} == first
         assert client.thread(new).thread.title == "Floods"
         applied(client, kill={"key": killed.key})
-        history = client.history().commands
-    assert killed.title not in str(history)
+        history, overviews = client.history().commands, overviews_of(client, largest[0].id, new)
+    assert killed.title not in str([history, overviews])
     with Client(publisher.address) as client:
         wait_until(lambda: client.history().commands == history)
         wait_until(lambda: "erase-title" in str(publisher.get(f"{UPDATES}{history[0].sequence}")))
         assert killed.key not in [article.key for article in client.thread(new).articles]
+        assert overviews_of(client, largest[0].id, new) == overviews
+
+
+def overviews_of(client, *threads):
+    found = []
+    for thread in threads:
+        days, page = client.digest(thread).days, client.thread(thread, limit=2)
+        assert days and page.next_page
+        found += [*days, *page.articles, *client.strands(thread).strands]
+        found += client.related(thread).related
+    return found
 
 
 def applied(client, **action):

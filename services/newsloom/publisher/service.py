@@ -12,7 +12,7 @@ from newsloom.publisher.edits.title_eraser import keep_erasing_titles
 from newsloom.publisher.export import keep_exported
 from newsloom.publisher.files import make_folder
 from newsloom.publisher.live import Broadcasts
-from newsloom.publisher.overview import vocabulary
+from newsloom.publisher.overview import preparation
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries import articles
 from newsloom.publisher.settings import PublisherSettings, base_of
@@ -53,7 +53,7 @@ class Publisher:
             make_folder(settings.export)
 
     def __enter__(self) -> Self:
-        for warm_up in (articles.warm_up, vocabulary.warm_up):
+        for warm_up in (articles.warm_up, preparation.warm_up):
             threading.Thread(target=warm_up, daemon=True).start()
         if self._ready():
             self.start_pushing()
@@ -66,6 +66,7 @@ class Publisher:
             Sender(hook, archive, self._cursors, self._base).run for hook in settings.webhooks
         ]
         jobs.append(partial(keep_erasing_titles, archive, self._peers))
+        jobs.append(partial(preparation.keep_prepared, archive))
         if settings.export and settings.export_url:
             base = base_of(settings.export_url)
             jobs.append(partial(keep_exported, archive, settings.export, base))

@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 
 import orjson
 import pytest
@@ -13,6 +14,7 @@ from newsloom.publisher.proto_json import as_json
 from newsloom.runtime.errors import NotFound
 from tests.publisher.big_story import ANGLES, headlines
 from tests.publisher.wire import compacted, desk_of, serving
+from tests.support import wait_until
 
 
 def strands(publisher):
@@ -152,3 +154,13 @@ def test_a_strands_words_are_no_credits_units_or_verbs_and_leave_with_a_kill(wir
     for key in keys:
         script.kill(key)
     assert "zelmira" not in str(strands(wire.publisher)).lower()
+
+
+def test_a_huge_thread_is_worked_on_before_anyone_asks(wire, script):
+    script.story(500)
+    with wire.archive.read("main") as snapshot:
+        cache, later = snapshot.cache, replace(snapshot.thread(1), changed=script.next)
+    assert not cache.earlier("strands", later)
+    with serving(wire):
+        _, prepared = wait_until(lambda: cache.earlier("strands", later))
+    assert prepared.strands == strands(wire.publisher).strands

@@ -61,12 +61,12 @@ def spelled(uses: dict[int, Sequence[ArticleRecord]]) -> list[str]:
             usual or counts,
             key=lambda text: (bool(usual) and len(_words(text)), _preference(text, counts[text])),
         )
-        if _names_a_thing(best) and all(_words(best).isdisjoint(_words(other)) for other in shown):
+        if names_a_thing(best) and all(_words(best).isdisjoint(_words(other)) for other in shown):
             shown.append(best)
     return shown[:WORDS_SHOWN]
 
 
-def _names_a_thing(text: str) -> bool:
+def names_a_thing(text: str) -> bool:
     """Whether any word of it is more than a verb, a unit or a word as vague as "source"."""
     words = [np.frombuffer(word.encode(), np.uint8) for word in text.split()]
     entries = [_entry(lexicon.lexicon(), word) for word in words]

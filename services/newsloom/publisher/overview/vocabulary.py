@@ -9,7 +9,6 @@ from newsloom.publisher.overview.vectors import (
     Numbers,
     Vectors,
     centre,
-    similarities,
     weighted_sums,
     without,
 )
@@ -61,9 +60,3 @@ class Vocabulary:
         weights[0] = 0
         vectors = weighted_sums(self._vectors, weights, self.words[:reports])
         return without(vectors, centre(vectors[:judged_by]))
-
-
-def warm_up() -> None:
-    """Loads the word table and the compiled loops, so that the first reader does not wait."""
-    vectors = Vocabulary(np.ones((1, 1), np.uint64)).angles(1, 1)
-    similarities(vectors, vectors)
