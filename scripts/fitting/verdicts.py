@@ -4,11 +4,13 @@ The files name each article by a hash, since its words are its publisher's.
 
 `pairs.tsv` has a verdict and two lists of articles. They are the same story (`s`), different
 stories (`d`), or kindred (`k`): on one narrow subject, but not surely one story.
+`stories.txt` has a line for each thread that a lenient model made, sorted into its stories. A bar
+parts different ones, and a tilde kindred ones.
 `routine.tsv` says of an article whether it is routine (`r`) or news (`n`).
 """
 
 from datetime import UTC, datetime
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 
 import xxhash
@@ -36,13 +38,31 @@ def judged_wires():
     return [april, slugged, data.wire("reuters-1987"), data.wire("politics-2019")]
 
 
+def pairs_of_stories(line):
+    places = [
+        (name, subject, story)
+        for subject, kindred in enumerate(line.split("|"))
+        for story, names in enumerate(kindred.split("~"))
+        for name in names.split()
+    ]
+    for (one, *here), (other, *there) in combinations(places, 2):
+        yield one, other, SAME if here == there else KINDRED if here[0] == there[0] else DIFFERENT
+
+
+def _pairs():
+    for (line,) in _lines("stories.txt"):
+        yield from pairs_of_stories(line)
+    for verdict, ones, others in _lines("pairs.tsv"):
+        for one, other in product(ones.split(), others.split()):
+            yield one, other, verdict
+
+
 def pairs_in(articles):
     """The verdict on each judged pair of rows."""
     rows = {hash_of(article): row for row, article in reversed(list(enumerate(articles)))}
     return {
         (rows[one], rows[other]): verdict
-        for verdict, ones, others in _lines("pairs.tsv")
-        for one, other in product(ones.split(), others.split())
+        for one, other, verdict in _pairs()
         if one in rows and other in rows
     }
 

@@ -1,14 +1,15 @@
 """The algorithm's own splits, and the limits on what it moves."""
 
+import random
 from collections import Counter, defaultdict
 
 import pytest
 
 from newsloom.contracts.updates_pb2 import EditorCommand, ThreaderInput, ThreadUpdate
 from newsloom.threader.kernel.decide.moves import GRACE
-from newsloom.threader.kernel.score.model import JOIN, SPLIT
+from newsloom.threader.kernel.score.model import JOIN, MERGE, SPLIT
 from newsloom.threader.kernel.state.layout import THREAD
-from tests.threader.wires import Harness, article, biased_profile, noise, random_wire
+from tests.threader.wires import Harness, article, biased_profile, invented_word, noise, random_wire
 
 # Model-written. The two stories share only the town, which a careless join takes for enough.
 FERRY = [
@@ -80,3 +81,37 @@ def test_even_a_model_that_always_splits_moves_few_and_flips_none(seed):
     assert {thread: harness.threads[thread].reports for thread in reports} == reports
     threads = {(place["event"], place["thread"]) for place in harness.places.values()}
     assert len(threads) == len({event for event, _ in threads})
+
+
+def reports_on(name, subject, count, minutes):
+    """Alike enough to be one story, and different enough not to be copies."""
+    rng = random.Random(name)
+    tails = (" ".join(invented_word(rng) for _ in range(3)) for _ in range(count))
+    return [
+        article(f"{name}{n}", f"{subject} {tail}", minutes=minutes + n)
+        for n, tail in enumerate(tails)
+    ]
+
+
+BANK, QUAKE = (
+    "Averil central bank governor holds rates",
+    "Earthquake and tsunami wreck northern coast",
+)
+
+
+@pytest.mark.parametrize(("quake_reports", "merged"), [(12, True), (40, False)])
+def test_a_big_story_does_not_absorb_an_older_thread(quake_reports, merged):
+    harness = Harness(biased_profile(((MERGE + THREAD, 20), (SPLIT, 20))))
+    harness.add(*noise(300, -400), *reports_on("bank", BANK, 5, 0))
+    harness.add(*reports_on("quake", QUAKE, quake_reports, 20))
+    assert harness.thread_of("bank0") != harness.thread_of("quake0")
+    harness.add(*reports_on("both", f"{BANK} as {QUAKE}", 3, 100))
+    assert (harness.thread_of("bank0") == harness.thread_of("quake0")) == merged
+
+
+def test_the_aftermath_does_not_retitle_a_thread_that_has_mostly_left_the_window():
+    harness = Harness(biased_profile(((SPLIT, 20),), window=60))
+    harness.add(*reports_on("quake", QUAKE, 40, 0), *noise(80, 100))
+    harness.add(*reports_on("insurers", f"{QUAKE}, insurers say", 10, 300))
+    thread = harness.threads[harness.thread_of("insurers9")]
+    assert (thread.reports, thread.title_key[:5]) == (50, "quake")

@@ -27,7 +27,7 @@ def test_every_feature_in_a_table_is_assigned():
     for n, article in enumerate(articles):
         names = [word.title() for word in article.title.split()[:2]]
         article.title += f" at {names[0]} in {('Peru', 'Chile', 'Kenya')[n % 3]}"
-        article.title = article.title.title() if n > 400 else article.title
+        article.title = f"{article.title} over big plan".title() if n > 400 else article.title
         article.body += f". They met {names[0]} and {names[1]} for {n % 3 + 11} days."
         article.body += " Police said that the talks on wages and prices would resume." * (n % 2)
     engine = Engine(Profile.named(), decisions=len(articles))

@@ -26,7 +26,7 @@ OTHER_LEVEL, NAMED_EVENTS, DECOYS = 0.35, 0.05, 0.1
 # Two events may be one story, and one story is most often several events.
 HINTS = np.array([(0, 0.7), (0.06, 1), (0, 0.5), (0.1, 1), (0.08, 1)], np.float32)
 # The weight of a judged decision, and how many missed joins are as bad there as one wrong one.
-JUDGED, GLUE_COST = 0.015, 4
+JUDGED, GLUE_COST = 0.008, 3
 SIZE_POWER = 0.2  # a large set counts for only a little more than a small one
 # A plain rule: the mean of two cosines against a threshold, by network, which for threads rises
 # with the pace of the wire. Keeping a share of it in the model helps on unfamiliar kinds of news.

@@ -8,7 +8,7 @@ from newsloom.threader.fitting.examples import Examples
 from newsloom.threader.kernel.score.model import INPUTS, NETWORK
 from newsloom.threader.kernel.state.layout import HIDDEN, Array
 
-MOST_STEPS, BATCH, RATE = 3000, 512, 0.02
+MOST_STEPS, BATCH, RATE = 5000, 512, 0.02
 DRAWS = 30  # of each example at most, so that a few labels are not learnt by heart
 NOISE = 0.07  # added to the standardised features
 HIDDEN_DECAY, LINEAR_DECAY = 1e-5, 2e-4

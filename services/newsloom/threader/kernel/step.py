@@ -31,7 +31,7 @@ from newsloom.threader.kernel.state.window import evict, insert, load_entry, rel
 
 # What to do with an article. Any number from 0 up is the slot of the version that it replaces.
 ADD, CONSIDER = -1, -2
-ROUTINE_ODDS = 1.0  # log odds; a story taken for routine is the worse mistake
+ROUTINE_ODDS = 0.5  # log odds; a story taken for routine is the worse mistake
 RECURRING_ODDS = 12.0  # added where the source keeps sending the like
 
 

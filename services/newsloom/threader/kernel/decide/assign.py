@@ -33,13 +33,17 @@ HINT = 4.0  # log odds that a shared slug or a `derivedFrom` link adds
 WORTH_A_LOOK = -3.5  # log odds below which a candidate is passed over
 # The log odds needed, by level. A missed follow-up starts a rival thread, so it costs more than
 # a wrong one; and a merge moves what readers have already seen.
-JOIN_ODDS, MERGE_ODDS = (-0.2, -0.5), (0.8, -0.5)
+JOIN_ODDS, MERGE_ODDS = (-0.2, -0.4), (0.8, -0.65)
+# More log odds, divided by the group's reports. A stray spoils a small thread, and is hard to
+# tell from the rest later, while two small threads of one story can still merge.
+STRAY_COST = (0.0, 0.5)
 # The cosine below which the model is not believed. It is higher until the window has shown which
 # words are common, and most so in a language of which the word table says nothing.
 LEAST_CENTRE, YOUNG_CENTRE, FOREIGN_CENTRE = 0.04, 0.06, 0.21
 YOUNG = 100  # reports, at which half of that caution remains
 # A country's name, as this share of all that is common, does not make a story of a few reports.
 ONLY_COUNTRY, ESTABLISHED = 0.55, 5
+OUTGROWN = 6  # times an older thread's reports
 
 
 @compiled_inner
@@ -121,7 +125,14 @@ def _are_one(
 
 
 @compiled_inner
-def _must_stay_apart(one: Record, other: Record) -> bool:
+def _must_stay_apart(one: Record, other: Record, level: int) -> bool:
+    # A big story fills the news of every standing thread near it, such as a central bank's after
+    # an earthquake. Those began as something else, though their latest reports no longer show it.
+    older, newer = (
+        (one.reports, other.reports) if one.id < other.id else (other.reports, one.reports)
+    )
+    if level == THREAD and older >= ESTABLISHED and newer > OUTGROWN * older:
+        return True
     return bool(one.pinned or other.pinned or (one.family and one.family == other.family))
 
 
@@ -150,7 +161,7 @@ def _choose(
         for slot in decision.members[level, at, : decision.sizes[level, at]]:
             hinted |= is_hinted(entry, arrival, state.entries[slot])
         odds[at] = log_odds(state.scalars, model[JOIN + level], decision.features[level, at])
-        odds[at] += HINT * hinted
+        odds[at] += HINT * hinted - STRAY_COST[level] / max(state.groups[groups[at]].indexed, 1)
         if odds[at] < WORTH_A_LOOK or not _is_plausible(state, entry, decision, level, at):
             continue
         if chosen == NONE or odds[at] > odds[chosen]:
@@ -162,7 +173,7 @@ def _choose(
     decision.chosen[level], decision.group[level] = chosen, groups[chosen]
     if rival == NONE or entry.routine or entry.form & DIGEST:
         return
-    if _must_stay_apart(state.groups[groups[chosen]], state.groups[groups[rival]]):
+    if _must_stay_apart(state.groups[groups[chosen]], state.groups[groups[rival]], level):
         return
     if _are_one(state, model, entry, decision, level, rival):
         decision.absorbs[level] = groups[rival]

@@ -4,16 +4,16 @@ import math
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import CAPITALS, DIGEST, IN_TITLE, TABLE
-from newsloom.domain.word_table import add_term, take_direction
 from newsloom.threader.kernel.decide.split import NEW_EVENT, STRAY, find_split, split_off
-from newsloom.threader.kernel.score.similarity import centrality
+from newsloom.threader.kernel.score.similarity import add_to_pool, clear_pool
 from newsloom.threader.kernel.state.journal import Journal, record_thread_stats
-from newsloom.threader.kernel.state.layout import DAY, EVENT, NONE, THREAD, Array, Record, State
+from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD, Array, Record, State
 
 # A review costs time in the thread's size, so the next is when it has grown by this share.
 GROWTH, LONGEST_WAIT = 0.1, 100
-STANDING_TITLE = 1.02  # its advantage, so that the title does not flicker
-RECENCY, RECENT = 0.04, 3 * DAY
+STANDING_TITLE = 1.04  # its advantage, so that the title does not flicker
+FEWEST_HELD = 1 / 3  # of a thread's reports. Fewer show its aftermath, and not the whole of it.
+SHORT_TITLE = 3  # words counted against every headline, or a bare name would always win
 COVERAGE = 0.09  # for each e-fold of its event's articles: a much reported event is the main line
 
 
@@ -32,38 +32,40 @@ def _list_reports(state: State, thread: int) -> int:
 def _title_fitness(entry: Record) -> float:
     if not entry.title_words:
         return 0.0
-    fitness = 0.01 if entry.routine else 0.8 if entry.form & CAPITALS else 1.0
+    fitness = 0.01 if entry.routine else 0.65 if entry.form & CAPITALS else 1.0
     is_headline = 4 <= entry.title_words <= 30 and not entry.form & (DIGEST | TABLE)
     return fitness if is_headline else 0.7 * fitness
 
 
 @compiled_inner
-def _embed_title(state: State, entry: Record, vector: Array) -> None:
+def _typicality(state: State, entry: Record, reports: int) -> float:
+    """How many of the pooled reports use the headline's words."""
+    shared, words = 0.1, SHORT_TITLE
     for n in range(entry.start, entry.start + min(entry.terms, entry.title_words)):
         term = state.terms[n]
         if term.flags & IN_TITLE:
-            word = state.words[term.word]
-            add_term(state.scalars.total, state.table, word.id, word.row, term)
-    take_direction(state.scalars.total, vector)
+            shared += math.sqrt(max(state.pools[0, term.word].count - 1, 0) / reports)
+            words += 1
+    return shared / words
 
 
 @compiled_inner
 def choose_title(state: State, thread: int) -> None:
-    """The headline nearest to the centre of the whole thread."""
+    """The headline whose words run most through the whole thread."""
     group, best = state.groups[thread], -1.0
     standing = group.title
-    for slot in state.members[: _list_reports(state, thread)]:
+    if standing and group.indexed < FEWEST_HELD * group.reports:
+        return
+    members = state.members[: _list_reports(state, thread)]
+    add_to_pool(state, state.pools[0], members)
+    for slot in members:
         entry = state.entries[slot]
-        vector = entry.vector
-        if entry.length > entry.title_words:  # a central body may have a stray headline
-            vector = state.scalars.title_vector
-            _embed_title(state, entry, vector)
-        fit = max(centrality(state, vector, thread), 1) * _title_fitness(entry)
-        fit *= 1 + RECENCY * math.exp(-abs(group.latest - entry.published) / RECENT)
+        fit = _typicality(state, entry, len(members)) * _title_fitness(entry)
         fit *= 1 + COVERAGE * math.log(state.groups[entry.group[EVENT]].held)
         fit *= STANDING_TITLE if entry.added_sequence == standing else 1.0
         if fit > best:
             group.title, best = entry.added_sequence, fit
+    clear_pool(state, state.pools[0], members)
 
 
 @compiled_inner

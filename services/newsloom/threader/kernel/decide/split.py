@@ -156,6 +156,8 @@ def split_off(state: State, journal: Journal, thread: int, members: Array) -> in
     for n, slot in enumerate(leaving):
         entry = state.entries[slot]
         marks[entry.group[EVENT]], entry.was_split_off = 0, True
+        if entry.added_sequence == groups[thread].title:
+            groups[thread].title = 0
         move(state, slot, EVENT, new_events[n], groups[new_events[n]].newest)
         move(state, slot, THREAD, started, groups[started].newest)
         count_move(state, slot)

@@ -134,7 +134,6 @@ SCALARS = record_type(
     vector_sum=("i8", (VECTOR_SIZE,)),  # of the window's reports
     background=("i2", (VECTOR_SIZE,)),  # their mean
     meaning=("i2", (VECTOR_SIZE,)),  # the new article's vector, less that
-    title_vector=("i1", (VECTOR_SIZE,)),
     total=("f4", (VECTOR_SIZE,)),
     sums=("i4", (2, VECTOR_SIZE)),
     means=("i2", (2, VECTOR_SIZE)),
