@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from benchmarks._publishing_archive import packed, threaded_start
-from benchmarks._publishing_questions import BASE, timed
+from benchmarks._publishing.archive import packed, threaded_start
+from benchmarks._publishing.questions import BASE, timed
 from benchmarks.publishing import WIRES, fresh_server
 from newsloom.contracts.publisher_pb2 import GetThreadRequest
 from newsloom.contracts.updates_pb2 import ArticleRecord, LogEntry, ThreadUpdate

@@ -19,12 +19,12 @@ from pathlib import Path
 import grpc
 import httpx
 
-from benchmarks._publishing_archive import held_back, load
-from benchmarks._publishing_changes import show_changed
-from benchmarks._publishing_edits import show_edits
-from benchmarks._publishing_extremes import show_extremes
-from benchmarks._publishing_pushes import show_pushes
-from benchmarks._publishing_questions import BASE, by_grpc, by_http, questions, timed
+from benchmarks._publishing.archive import held_back, load
+from benchmarks._publishing.changes import show_changed
+from benchmarks._publishing.edits import show_edits
+from benchmarks._publishing.extremes import show_extremes
+from benchmarks._publishing.pushes import show_pushes
+from benchmarks._publishing.questions import BASE, by_grpc, by_http, questions, timed
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub
 from newsloom.contracts.updates_pb2 import LogEntry
@@ -34,6 +34,7 @@ from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries.articles import warm_up
 from newsloom.publisher.service import Publisher
 from newsloom.publisher.settings import PublisherSettings
+from newsloom.publisher.watches.log import LocalWatchLog
 from newsloom.publisher.webhooks.cursors import SqliteCursors
 from newsloom.runtime.gc_tuning import shorten_pauses
 from newsloom.runtime.serving.auth import ServerSettings
@@ -50,11 +51,13 @@ def serve(copy: Path, pipe: Connection) -> None:
     server = ServerSettings(port=0)
     with closing(Archive(copy)) as archive:
         peers, cursors = Peers(None, None, None), SqliteCursors(copy / "webhooks")
-        publisher = Publisher(archive, peers, PublisherSettings(), server, cursors)
+        publisher = Publisher(
+            archive, peers, PublisherSettings(), server, cursors, LocalWatchLog(copy / "watches")
+        )
         shorten_pauses()
         warm_up()
         preparation.warm_up()
-        with serve_http(publisher.app, server) as port, serve_grpc(server, [publisher.api]) as rpc:
+        with serve_http(publisher.app, server) as port, serve_grpc(server, publisher.apis) as rpc:
             pipe.send((port, rpc))
             while log := pipe.recv():
                 entries, started = list(map(LogEntry.FromString, log)), time.monotonic()

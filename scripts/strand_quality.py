@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks._publishing_archive import threaded_start
+from benchmarks._publishing.archive import threaded_start
 from newsloom.publisher.archive import Archive
 from newsloom.publisher.overview.clustering import LEAST_REPORTS, MOST_STRANDS, divide
 from newsloom.publisher.overview.table import table_of

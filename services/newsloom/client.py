@@ -9,8 +9,10 @@ from typing import Any, Literal, Self, TypeVar
 import grpc
 
 from newsloom.contracts import publisher_pb2 as api
+from newsloom.contracts import watches_pb2 as watching
 from newsloom.contracts.lattice_pb2 import Chain, FindChainsRequest, Scope
 from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub
+from newsloom.contracts.watches_pb2_grpc import WatchServiceStub
 
 Answer = TypeVar("Answer")
 
@@ -44,6 +46,7 @@ class Client:
             else grpc.insecure_channel(address, options)
         )
         self._stub = PublisherServiceStub(self._connection)
+        self._watches = WatchServiceStub(self._connection)
         self._channel = channel
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self._timeout = timeout
@@ -165,7 +168,7 @@ class Client:
             category=category,
             page=page,
             query=query,
-            channels=[channels] if isinstance(channels, str) else channels,
+            channels=_listed(channels),
             thread=thread,
             through=through,
             zone=zone,
@@ -257,16 +260,81 @@ class Client:
             bodies=bodies,
             history=history,
         )
+        for page in self._pages(self._stub.Subscribe, request):
+            if page.reset:
+                raise Reset(f"the stream cannot resume after {request.after}")
+            yield from page.updates
+            request.after, request.history = page.sequence, page.history
+
+    def watch(
+        self,
+        name: str,
+        query: str = "",
+        notify: Literal["new_thread", "development", "article"] = "development",
+        *,
+        thread: int = 0,
+        channels: Sequence[str] = (),
+        webhook: str = "",
+        secret: str = "",
+        slack: str = "",
+    ) -> watching.Watch:
+        """Saves a query or follows a thread, by default in this client's channel."""
+        request = watching.CreateWatchRequest(
+            name=name,
+            query=query,
+            notify=notify,
+            thread=thread,
+            channels=_listed(channels or self._channel),
+            webhook=webhook,
+            secret=secret,
+            slack=slack,
+        )
+        return self._call(self._watches.CreateWatch, request).watch
+
+    def watches(self) -> list[watching.Watch]:
+        request, found = watching.ListWatchesRequest(limit=1_000), list[watching.Watch]()
+        while True:
+            answer = self._call(self._watches.ListWatches, request)
+            found += answer.watches
+            request.page = answer.next_page
+            if not request.page:
+                return found
+
+    def get_watch(self, name: str) -> watching.Watch:
+        return self._call(self._watches.GetWatch, watching.GetWatchRequest(name=name)).watch
+
+    def change_watch(self, name: str, **changes: Any) -> watching.Watch:
+        """It takes the arguments of `watch`, and leaves the rest as they are."""
+        changes["channels"] = _listed(changes.get("channels", ()))
+        request = watching.UpdateWatchRequest(name=name, **changes)
+        return self._call(self._watches.UpdateWatch, request).watch
+
+    def delete_watch(self, name: str) -> None:
+        self._call(self._watches.DeleteWatch, watching.DeleteWatchRequest(name=name))
+
+    def alerts(
+        self, watch: str = "", after: int | None = None, limit: int = 100, before: int = 0
+    ) -> watching.ListAlertsResponse:
+        """Of one watch, or of all. `after=0` is from the start, and None gives the latest."""
+        request = watching.ListAlertsRequest(name=watch, after=after, limit=limit, before=before)
+        return self._call(self._watches.ListAlerts, request)
+
+    def follow_alerts(self, watch: str = "", after: int | None = None) -> Iterator[watching.Alert]:
+        """For ever and with no gap, like `follow`."""
+        request = watching.SubscribeAlertsRequest(name=watch, after=after)
+        for page in self._pages(self._watches.SubscribeAlerts, request):
+            yield from page.alerts
+            request.after = page.sequence
+
+    def _pages(self, method: Callable[..., Any], request: Any) -> Iterator[Any]:
+        """It reconnects with `request` as the caller has left it."""
         was_connected = False
         while True:
-            call = self._stub.Subscribe(request, metadata=self._metadata)
+            call = method(request, metadata=self._metadata)
             try:
                 for response in call:
                     was_connected = True
-                    if response.page.reset:
-                        raise Reset(f"the stream cannot resume after {request.after}")
-                    yield from response.page.updates
-                    request.after, request.history = response.page.sequence, response.page.history
+                    yield response.page
             except grpc.RpcError as error:
                 if not was_connected or error.code() != grpc.StatusCode.UNAVAILABLE:
                     raise
@@ -309,6 +377,10 @@ def _keepalive(silence: float) -> list[tuple[str, int]]:
         ("grpc.http2.ping_timeout_ms", half_ms),
         ("grpc.http2.max_pings_without_data", 0),  # or they would stop on a quiet wire
     ]
+
+
+def _listed(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _milliseconds(moment: datetime | None) -> int | None:

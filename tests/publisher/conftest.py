@@ -1,6 +1,8 @@
 import pytest
 
+from newsloom.publisher.webhooks import progress, sender
 from tests.publisher.big_story import Scripted
+from tests.publisher.receiver import receiving
 from tests.publisher.wire import BANK, FERRY, Wire, serving
 
 
@@ -34,3 +36,12 @@ def served(news):
 @pytest.fixture
 def script(wire):
     return Scripted(wire.archive)
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    monkeypatch.setattr(progress, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(progress, "LONGEST_RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(sender, "RECHECK_SECONDS", 0.05)
+    with receiving() as server:
+        yield server

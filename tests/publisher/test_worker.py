@@ -15,12 +15,12 @@ from tests.support import free_port, wait_until
 
 
 @contextmanager
-def replica(cluster, folder):
+def replica(cluster, folder, **options):
     stop, server = threading.Event(), ServerSettings(port=0, grpc_port=free_port())
     nobody = dict.fromkeys(("threader", "gatherer", "lattice"), f"127.0.0.1:{free_port()}")
     with ThreadPoolExecutor(1) as pool, Client(f"127.0.0.1:{server.grpc_port}") as client:
         running = pool.submit(
-            serve, cluster, PublisherSettings(data=folder, **nobody), server, stop
+            serve, cluster, PublisherSettings(data=folder, **nobody), server, stop, **options
         )
 
         def answers():

@@ -20,6 +20,7 @@ from newsloom.publisher.archive import Archive
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.service import Publisher
 from newsloom.publisher.settings import PublisherSettings
+from newsloom.publisher.watches.log import LocalWatchLog
 from newsloom.publisher.webhooks.cursors import SqliteCursors
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
@@ -199,15 +200,19 @@ class Served:
 
 
 @contextmanager
-def serving(wire, settings=None, ready=lambda: True, peers=None, **access):
+def serving(wire, settings=None, ready=lambda: True, peers=None, allow_private=(), **access):
     server = ServerSettings(**{"port": 0} | access)
     with ExitStack() as stack:
         cursors = stack.enter_context(closing(SqliteCursors(wire.folder / "webhooks.sqlite")))
         settings = settings or PublisherSettings()
-        publisher = Publisher(wire.archive, peers or wire.peers, settings, server, cursors, ready)
+        watch_log = stack.enter_context(closing(LocalWatchLog(wire.folder / "watches.sqlite")))
+        peers = peers or wire.peers
+        publisher = Publisher(
+            wire.archive, peers, settings, server, cursors, watch_log, allow_private, ready
+        )
         stack.enter_context(publisher)
         port = stack.enter_context(serve_http(publisher.app, server))
-        address = f"127.0.0.1:{stack.enter_context(serve_grpc(server, [publisher.api], ready))}"
+        address = f"127.0.0.1:{stack.enter_context(serve_grpc(server, publisher.apis, ready))}"
         stack.callback(publisher.end_streams)
         http = httpx.Client(
             base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False, verify=False

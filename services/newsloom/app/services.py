@@ -114,13 +114,17 @@ def _lattice() -> Serve:
 
 def _publisher() -> Serve:
     from newsloom.domain.words import GENUS_LIMIT
+    from newsloom.gatherer.settings import GathererSettings
     from newsloom.publisher import worker
     from newsloom.publisher.settings import PublisherSettings
 
     settings = load(PublisherSettings, "publisher")
     days = load(ArchiveSettings, "archive").retention_days
     limit = None if load_profile().paper else GENUS_LIMIT
-    return lambda cluster, server, stop: worker.serve(cluster, settings, server, stop, days, limit)
+    allowed = load(GathererSettings, "gatherer").allow_private
+    return lambda cluster, server, stop: worker.serve(
+        cluster, settings, server, stop, days, limit, allowed
+    )
 
 
 SERVICES: dict[str, Callable[[], Serve]] = {

@@ -123,7 +123,7 @@ class GathererSettings(Section):
         1, ge=0, description="Seconds between one host's pages when fetching full text."
     )
     allow_private: tuple[IPvAnyNetwork, ...] = Field(
-        (), description="Private networks that links and redirects in feeds may lead to."
+        (), description="Private networks open to feeds' links and redirects, and to watches."
     )
 
     @model_validator(mode="after")

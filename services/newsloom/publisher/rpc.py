@@ -25,7 +25,7 @@ from newsloom.runtime.serving.grpc_server import MAX_CALLS, Api, token_in
 RECHECK_SECONDS = 30
 
 
-def _unary(answer: Callable[[Any], Any]) -> Callable[[Any, grpc.ServicerContext], Any]:
+def unary(answer: Callable[[Any], Any]) -> Callable[[Any, grpc.ServicerContext], Any]:
     return lambda request, context: answer(request)
 
 
@@ -37,22 +37,22 @@ class PublisherRpc:
         self._desk = publisher
         self._broadcasts = broadcasts
         self._limit = SubscriberLimit(MAX_CALLS * 3 // 4)  # each holds one of the server's threads
-        self.ListChannels = _unary(publisher.list_channels)
-        self.ListThreads = _unary(publisher.list_threads)
-        self.GetThread = _unary(publisher.get_thread)
-        self.ListStrands = _unary(publisher.list_strands)
-        self.GetDigest = _unary(publisher.get_digest)
-        self.ListRelated = _unary(publisher.list_related)
-        self.Search = _unary(publisher.search)
-        self.ListSources = _unary(publisher.list_sources)
-        self.Lookup = _unary(publisher.lookup)
-        self.CatchUp = _unary(publisher.catch_up)
-        self.CatchUpChannel = _unary(publisher.catch_up_channel)
-        self.ExportTimeline = _unary(publisher.export_timeline)
-        self.MatchDraft = _unary(publisher.match_draft)
-        self.ListUpdates = _unary(publisher.list_updates)
-        self.GetCommand = _unary(publisher.get_command)
-        self.ListCommands = _unary(publisher.list_commands)
+        self.ListChannels = unary(publisher.list_channels)
+        self.ListThreads = unary(publisher.list_threads)
+        self.GetThread = unary(publisher.get_thread)
+        self.ListStrands = unary(publisher.list_strands)
+        self.GetDigest = unary(publisher.get_digest)
+        self.ListRelated = unary(publisher.list_related)
+        self.Search = unary(publisher.search)
+        self.ListSources = unary(publisher.list_sources)
+        self.Lookup = unary(publisher.lookup)
+        self.CatchUp = unary(publisher.catch_up)
+        self.CatchUpChannel = unary(publisher.catch_up_channel)
+        self.ExportTimeline = unary(publisher.export_timeline)
+        self.MatchDraft = unary(publisher.match_draft)
+        self.ListUpdates = unary(publisher.list_updates)
+        self.GetCommand = unary(publisher.get_command)
+        self.ListCommands = unary(publisher.list_commands)
 
     def SendCommand(
         self, request: SendCommandRequest, context: grpc.ServicerContext

@@ -16,14 +16,20 @@ from newsloom.publisher.overview import preparation
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries import articles
 from newsloom.publisher.settings import PublisherSettings, base_of
+from newsloom.publisher.watches import rpc as watch_rpc
+from newsloom.publisher.watches.alerter import Alerter
+from newsloom.publisher.watches.api import WatchApi
+from newsloom.publisher.watches.delivery import Deliverer
+from newsloom.publisher.watches.log import WatchLog
 from newsloom.publisher.web.app import create_app
 from newsloom.publisher.webhooks.cursors import Cursors
 from newsloom.publisher.webhooks.sender import Sender
+from newsloom.runtime.private_networks import Networks
 from newsloom.runtime.serving.auth import ServerSettings
 
 
 class Publisher:
-    """Serve `app` and `api`. If it is not ready when entered, call `start_pushing` once it is."""
+    """Serve `app` and `apis`. If it is not ready when entered, call `start_pushing` once it is."""
 
     def __init__(
         self,
@@ -32,6 +38,8 @@ class Publisher:
         settings: PublisherSettings,
         server: ServerSettings,
         cursors: Cursors,
+        watch_log: WatchLog,
+        allow_private: Networks = (),
         ready: Callable[[], bool] = lambda: True,
     ) -> None:
         self._archive = archive
@@ -41,12 +49,18 @@ class Publisher:
         self._stop = threading.Event()
         publisher = PublisherApi(archive, peers, ready)
         public_base = base_of(settings.public_url) if settings.public_url else ""
-        self.app = create_app(
-            publisher, self._broadcasts, server, public_base, settings.allowed_origins
-        )
-        self.api = rpc.api(publisher, self._broadcasts, server)
         scheme = "https" if server.tls_cert else "http"
         self._base = public_base or f"{scheme}://{server.address(server.port)}/"
+        self._alerter = Alerter(archive, watch_log)
+        self._deliverer = Deliverer(archive, watch_log, cursors, self._base, allow_private)
+        watches = WatchApi(publisher, watch_log, self._alerter, allow_private)
+        self.app = create_app(
+            publisher, watches, self._broadcasts, server, public_base, settings.allowed_origins
+        )
+        self.apis = [
+            rpc.api(publisher, self._broadcasts, server),
+            watch_rpc.api(watches, self._broadcasts, self._base),
+        ]
         self._settings, self._cursors = settings, cursors
         self._threads: list[threading.Thread] = []
         if settings.export:
@@ -65,6 +79,7 @@ class Publisher:
         jobs: list[Callable[[threading.Event], None]] = [
             Sender(hook, archive, self._cursors, self._base).run for hook in settings.webhooks
         ]
+        jobs += [self._alerter.run, self._deliverer.run]
         jobs.append(partial(keep_erasing_titles, archive, self._peers))
         jobs.append(partial(preparation.keep_prepared, archive))
         if settings.export and settings.export_url:
@@ -76,6 +91,7 @@ class Publisher:
 
     def __exit__(self, *error: object) -> None:
         self._stop.set()
+        self._alerter.settle(0)  # which ends its pause
         self.end_streams()
         for thread in self._threads:
             thread.join()

@@ -1,7 +1,6 @@
 """The [publisher] section."""
 
 import base64
-import binascii
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -30,12 +29,12 @@ class Webhook(Section):
 
     @property
     def key(self) -> bytes:
-        return _key_in(self.secret)
+        return signing_key(self.secret.get_secret_value())
 
     @field_validator("secret")
     @classmethod
     def _is_a_key(cls, secret: SecretStr) -> SecretStr:
-        if len(_key_in(secret)) < SHORTEST_SECRET:
+        if len(signing_key(secret.get_secret_value())) < SHORTEST_SECRET:
             raise ValueError("make one with: echo whsec_$(openssl rand -base64 32)")
         return secret
 
@@ -93,8 +92,9 @@ def _as_browsers_send(origin: str) -> str:
     raise ValueError("name each site as in https://www.example.org, with no path or wildcard")
 
 
-def _key_in(secret: SecretStr) -> bytes:
+def signing_key(secret: str) -> bytes:
+    """Empty if the secret is not in base 64."""
     try:
-        return base64.b64decode(secret.get_secret_value().removeprefix("whsec_"), validate=True)
-    except binascii.Error:
+        return base64.b64decode(secret.removeprefix("whsec_"), validate=True)
+    except ValueError:
         return b""

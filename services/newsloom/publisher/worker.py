@@ -10,10 +10,12 @@ from newsloom.publisher.files import replace_file
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.service import Publisher
 from newsloom.publisher.settings import PublisherSettings
+from newsloom.publisher.watches.kafka_log import KafkaWatchLog
 from newsloom.publisher.webhooks.redis_cursors import RedisCursors
 from newsloom.runtime.cluster import Cluster
 from newsloom.runtime.kafka.tail import follow
 from newsloom.runtime.metrics import ARTICLES, BATCH_SECONDS
+from newsloom.runtime.private_networks import Networks
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
 from newsloom.runtime.serving.http import serve_http
@@ -28,15 +30,19 @@ def serve(
     stop: threading.Event,
     retention_days: float = 0.0,
     genus_limit: int | None = GENUS_LIMIT,
+    allow_private: Networks = (),
 ) -> None:
     caught_up = threading.Event()
     peers = Peers.dial(settings.threader, settings.gatherer, settings.lattice, server)
     cursors = RedisCursors(cluster)
     with (
         closing(Archive(settings.data, retention_days, genus_limit)) as archive,
-        Publisher(archive, peers, settings, server, cursors, caught_up.is_set) as publisher,
+        closing(KafkaWatchLog(cluster, settings.data / "watches.sqlite")) as watch_log,
+        Publisher(
+            archive, peers, settings, server, cursors, watch_log, allow_private, caught_up.is_set
+        ) as publisher,
         serve_http(publisher.app, server),
-        serve_grpc(server, [publisher.api], caught_up.is_set),
+        serve_grpc(server, publisher.apis, caught_up.is_set),
     ):
         path = settings.data / "bookmark"
         # With no archive, a bookmark left behind would skip all that came before it.

@@ -7,6 +7,10 @@ class NotFound(UserError):
     """No such channel, thread or article."""
 
 
+class Conflict(UserError):
+    """The name is taken."""
+
+
 class TooCostly(UserError):
     """The request is past a stated limit."""
 
@@ -26,6 +30,7 @@ class Forbidden(UserError):
 # The gRPC code's name and the HTTP status. The most general comes last.
 STATUSES: dict[type[UserError], tuple[str, int]] = {
     NotFound: ("NOT_FOUND", 404),
+    Conflict: ("ALREADY_EXISTS", 409),
     TooCostly: ("RESOURCE_EXHAUSTED", 413),
     Unavailable: ("UNAVAILABLE", 503),
     Unauthenticated: ("UNAUTHENTICATED", 401),

@@ -10,7 +10,7 @@ import pytest
 
 from newsloom.gatherer.feed_names import name_for, shown
 from newsloom.gatherer.http import client
-from newsloom.gatherer.http.private_networks import is_literal, may_reach
+from newsloom.runtime.private_networks import is_literal, may_reach
 from tests.gatherer.support import item, opml, rss, running
 from tests.support import wait_until
 

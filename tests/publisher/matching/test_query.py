@@ -9,6 +9,7 @@ from newsloom.domain.errors import UserError
 from newsloom.publisher.matching.article_words import ArticleWords
 from newsloom.publisher.matching.parser import parse_query, parse_words
 from newsloom.publisher.matching.query import match
+from newsloom.publisher.matching.query_index import QueryIndex
 from tests.publisher.wire import Wire
 
 NEWS = {
@@ -142,6 +143,10 @@ def test_search_and_matching_agree(wire):
             continue
         matching = sorted(key for key, words in articles.items() if match(tree, words))
         assert wire.found(**{field: typed}) == matching, typed
+        index = QueryIndex()
+        index.add(1, tree)
+        assert all(index.candidates(articles[key].stems) for key in matching), typed
+        assert not index.candidates(set())
         telling += 0 < len(matching) < len(articles)
     assert telling > 150
 

@@ -240,7 +240,7 @@ def test_with_a_token_every_call_but_health_needs_it(guarded):
     calls = [(method, path) for path, methods in paths.items() for method in methods]
     calls += [("get", path) for path in ("/", "/metrics", "/openapi.json", "/v1/access")]
     for method, path in calls:
-        path = path.format(channel="main", thread=1, id="x")
+        path = path.format(channel="main", thread=1, id="x", name="x")
         for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Basic %"}):
             assert guarded.http.request(method, path, headers=headers).status_code == 401, path
     assert guarded.http.get("/healthz").status_code == 200

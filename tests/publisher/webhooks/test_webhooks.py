@@ -1,7 +1,5 @@
-import base64
 import threading
 from contextlib import ExitStack, closing, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import apsw
 import feedparser
@@ -12,46 +10,13 @@ from standardwebhooks import Webhook as Verifier
 
 from newsloom.publisher.archive import Archive
 from newsloom.publisher.settings import PublisherSettings, Webhook
-from newsloom.publisher.webhooks import progress, sender
+from newsloom.publisher.webhooks import sender
 from newsloom.publisher.webhooks.cursors import SqliteCursors
 from newsloom.publisher.webhooks.progress import Progress
 from newsloom.publisher.webhooks.redis_cursors import RedisCursors
+from tests.publisher.receiver import SECRET
 from tests.publisher.wire import BANK, DAY_MS, FERRY, START_MS, Wire, serving
 from tests.support import wait_until
-
-SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()
-
-
-class Receiver(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["content-length"]))
-        status = self.server.status
-        (self.server.taken if status == 200 else self.server.refused).append(
-            (dict(self.headers), body)
-        )
-        if status:
-            self.send_response(status)
-            self.send_header("Location", "/elsewhere")
-            self.send_header("Content-Length", "0")
-            self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def receiver(monkeypatch):
-    """A status of 0 is no answer at all."""
-    monkeypatch.setattr(progress, "FIRST_RETRY_SECONDS", 0.01)
-    monkeypatch.setattr(progress, "LONGEST_RETRY_SECONDS", 0.05)
-    monkeypatch.setattr(sender, "RECHECK_SECONDS", 0.05)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.status, server.taken, server.refused = 200, [], []
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def hooked(receiver, path="", **options):
@@ -89,6 +54,18 @@ def test_pushed_cdf_with_a_filter(wire, receiver):
     Verifier(SECRET).verify(body, headers, json_parse=False)
     feed = feedparser.parse(body)
     assert (feed.bozo, feed.feed.nl_sequence, feed.entries[0].nl_thread) == (False, "5", "4")
+
+
+def test_a_filter_passes_only_the_amendments_of_what_matched(news, receiver):
+    """k1 matched before the webhook began, and k4 and k5 never did."""
+    with serving(news, hooked(receiver, words="ferry")):
+        news.revise("k4", title="Norland Bank lowers interest rates")
+        news.kill("k5")
+        key = news.add("Ferry fares go up")
+        events(receiver, 1)
+        news.revise(key, title="Bus fares go up")
+        news.kill("k1")
+        assert sequences(receiver, 3) == [8, 9, 10]
 
 
 @pytest.mark.parametrize("status", [500, 302, 0])

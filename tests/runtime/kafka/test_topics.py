@@ -26,7 +26,7 @@ def test_killed_text_leaves_every_topic_though_nothing_more_is_written(cluster):
     hasty = Cluster(replace(cluster.settings, kafka=kafka))
     hasty.create_topics()  # they exist, so this changes their retention
     topics = cluster.topics
-    with_words = set(astuple(topics)) - {topics.kills}
+    with_words = set(astuple(topics)) - {topics.kills, topics.watches}
     with closing(Producer(cluster)) as producer:
         producer.send(Record(topic, b"story", b"killed text") for topic in with_words)
         assert values(cluster, topics.events) == [b"killed text"]

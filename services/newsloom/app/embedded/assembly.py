@@ -33,6 +33,7 @@ from newsloom.lattice.queries import Queries
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.service import Publisher
+from newsloom.publisher.watches.log import LocalWatchLog
 from newsloom.publisher.webhooks.cursors import SqliteCursors
 from newsloom.runtime.gc_tuning import shorten_pauses
 from newsloom.runtime.serving.auth import ServerSettings
@@ -85,12 +86,18 @@ def _serve(
     peers = _peers(stack, apis, gatherer)
     cursors = stack.enter_context(closing(SqliteCursors(folder.webhooks)))
     bound = settings.server.model_copy(update={"port": listener.getsockname()[1]})
-    publisher = stack.enter_context(Publisher(archive, peers, settings.publisher, bound, cursors))
+    watch_log = stack.enter_context(closing(LocalWatchLog(folder.watches)))
+    allowed = settings.gatherer.allow_private
+    publisher = stack.enter_context(
+        Publisher(archive, peers, settings.publisher, bound, cursors, watch_log, allowed)
+    )
     stages.resume()
     feeds = stack.enter_context(gathering(settings.gatherer, folder.gatherer, stages.send, _report))
     gatherer.feeds = feeds
 
-    grpc_port = _serve_grpc(stack, settings.server, [*apis, gatherer_rpc.api(feeds), publisher.api])
+    grpc_port = _serve_grpc(
+        stack, settings.server, [*apis, gatherer_rpc.api(feeds), *publisher.apis]
+    )
     port = stack.enter_context(serve_http(publisher.app, settings.server, listener))
     stack.callback(publisher.end_streams)
     scheme = "https" if settings.server.tls_cert else "http"

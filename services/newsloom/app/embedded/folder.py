@@ -37,6 +37,10 @@ class DataFolder:
     def webhooks(self) -> Path:
         return self.path / "webhooks.sqlite"
 
+    @property
+    def watches(self) -> Path:
+        return self.path / "watches.sqlite"
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         if self.path.exists() and not self.path.is_dir():

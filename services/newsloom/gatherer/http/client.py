@@ -1,7 +1,6 @@
 """HTTP for feeds: bounded in size, redirects and time, and kept off private networks."""
 
 import asyncio
-import socket
 import ssl
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping
@@ -9,17 +8,20 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 
 import aiohttp
-from aiohttp.abc import ResolveResult
 from yarl import URL
 
-from newsloom.gatherer.http.private_networks import Networks, is_literal, may_reach
+from newsloom.runtime.private_networks import (
+    Networks,
+    PrivateAddress,
+    PublicResolver,
+    check_literal,
+)
 
 AGENT = "Newsloom"
 MAX_BYTES = 16 << 20  # after decompression
 MAX_REDIRECTS = 5
 _PERMANENT = (301, 308)
 _REDIRECTS = (*_PERMANENT, 302, 303, 307)
-_PRIVATE = "it leads to a private address; add that to gatherer.allow_private if it is meant"
 
 
 class FetchError(Exception):
@@ -73,7 +75,7 @@ class Fetcher:
         self._timeout, self._allowed = timeout, allowed
         # Two pools, so that a link cannot reuse a connection made for a configured feed.
         self._open = _session(aiohttp.ThreadedResolver())
-        self._guarded = _session(_PublicResolver(allowed))
+        self._guarded = _session(PublicResolver(allowed))
 
     async def close(self) -> None:
         await self._open.close()
@@ -93,6 +95,8 @@ class Fetcher:
                 return await self._follow(URL(address), origin, headers or {}, before_redirect)
         except TimeoutError:
             raise FetchError(f"no full answer in {seconds:g} s") from None
+        except PrivateAddress as error:
+            raise Refused(str(error)) from None
         except ValueError as error:
             if isinstance(error, ssl.SSLError):
                 raise FetchError(_cause(error)) from None
@@ -142,25 +146,8 @@ class Fetcher:
             raise Refused("it leads to an address that is not http or https")
         if origin.configured and origin.includes(url):
             return self._open
-        if is_literal(url.raw_host) and not may_reach(url.raw_host, self._allowed):
-            raise Refused(_PRIVATE)
+        check_literal(url.raw_host, self._allowed)
         return self._guarded
-
-
-class _PublicResolver(aiohttp.ThreadedResolver):
-    """The client connects to the very addresses that were checked, and never looks up again."""
-
-    def __init__(self, allowed: Networks) -> None:
-        super().__init__()
-        self._allowed = allowed
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        found = await super().resolve(host, port, family)
-        if reachable := [each for each in found if may_reach(each["host"], self._allowed)]:
-            return reachable
-        raise Refused(_PRIVATE)
 
 
 def _session(resolver: aiohttp.ThreadedResolver) -> aiohttp.ClientSession:

@@ -23,10 +23,10 @@ def survivor_of(run: Run, thread: int, as_of: float = math.inf) -> int:
     return thread
 
 
-def descendants(run: Run, thread: int, undone_too: bool = False) -> dict[int, int]:
+def descendants(run: Run, thread: int, undone_too: bool = False, start: int = 0) -> dict[int, int]:
     """The thread and each one that took articles from it, with the update from which it counts."""
     since: dict[int, int] = {}
-    waiting = [(0, thread)]
+    waiting = [(start, thread)]
     while waiting:
         sequence, origin = heapq.heappop(waiting)
         if origin not in since:

@@ -35,6 +35,9 @@ class Links:
             return f"{self.base}#/{self._name}/thread/{thread}"
         return self.thread(thread, "atom")
 
+    def article(self, thread: int, key: str) -> str:
+        return f"{self.page(thread)}?article={quote(key, safe='')}"
+
     def urn(self, *parts: object) -> str:
         return ":".join(["urn:newsloom", self._name, *(quote(str(part), "") for part in parts)])
 

@@ -6,7 +6,7 @@ from lxml import etree
 
 from newsloom.contracts.publisher_pb2 import GetThreadResponse
 from newsloom.domain.thread_xml import XmlArticle, thread_document, xml_text
-from newsloom.publisher.documents.feed import NAMESPACE, Feed, Note
+from newsloom.publisher.documents.feed import NAMESPACE, Feed, Item, Note
 from newsloom.publisher.documents.times import to_the_minute, to_the_second
 
 ATOM = "http://www.w3.org/2005/Atom"
@@ -33,16 +33,23 @@ def cdf(feed: Feed) -> bytes:
 
 
 def atom(feed: Feed) -> bytes:
-    links = feed.links
+    urn = feed.links.urn("thread", feed.thread) if feed.thread else feed.links.urn()
+    notes = [*feed.position, *feed.notes]
+    return atom_of(urn, feed.title, feed.abstract, feed.address("atom"), notes, feed.items)
+
+
+def atom_of(
+    urn: str, title: str, subtitle: str, address: str, notes: list[Note], items: list[Item]
+) -> bytes:
     root = etree.Element("feed", xmlns=ATOM, nsmap={"nl": NAMESPACE})
-    _add(root, "id", links.urn("thread", feed.thread) if feed.thread else links.urn())
-    _add(root, "title", feed.title)
-    _add(root, "subtitle", feed.abstract)
-    _add(root, "updated", to_the_second(feed.time_ms))
+    _add(root, "id", urn)
+    _add(root, "title", title)
+    _add(root, "subtitle", subtitle)
+    _add(root, "updated", to_the_second(max((item.time_ms for item in items), default=0)))
     _add(_add(root, "author"), "name", "Newsloom")
-    _add(root, "link", rel="self", href=feed.address("atom"))
-    _annotate(root, [*feed.position, *feed.notes])
-    for item in feed.items:
+    _add(root, "link", rel="self", href=address)
+    _annotate(root, notes)
+    for item in items:
         entry = _add(root, "entry")
         _add(entry, "id", item.urn)
         _add(entry, "title", item.title)

@@ -24,25 +24,36 @@ _PLURAL_ACRONYM = re.compile("[A-Z]{2,}s")
 
 class ArticleWords:
     def __init__(self, record: ArticleRecord) -> None:
-        article, traits = record.article, np.frombuffer(record.analysis.traits, TRAITS)
+        self._record, article = record, record.article
         self._title, self._body = words_and_breaks(article.title), words_and_breaks(article.body)
-        self._flagged = _flagged_names(record)
-        self._names: set[str] = set()
-        self._likely: set[str] = set()
-        form = int(traits["form"][0]) if len(traits) else 0
-        self._read_capitals(self._title, form)
-        self._read_capitals(self._body, CAPITALS if article.body.isupper() else 0)
-        in_body = set(self._body)
-        self._likely -= {word.spelling for word in in_body if not word.has_capital} - {
-            word.spelling for word in in_body if word.has_capital
-        }
-        self._words = in_body.union(self._title)
+        self._words = {*self._title, *self._body} - {BREAK}
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return {word.stem for word in self._words}
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        return {word.spelling for word in self._words}
+
+    @cached_property
+    def _capitals(self) -> "_Capitals":
+        record = self._record
+        traits, found = np.frombuffer(record.analysis.traits, TRAITS), _Capitals(record)
+        found.read(self._title, int(traits["form"][0]) if len(traits) else 0)
+        found.read(self._body, CAPITALS if record.article.body.isupper() else 0)
+        if found.likely:
+            doubtful = [word for word in self._body if word.spelling in found.likely]
+            found.likely -= {word.spelling for word in doubtful} - {
+                word.spelling for word in doubtful if word.has_capital
+            }
+        return found
 
     @cached_property
     def tags(self) -> set[str]:
         """How each word is written, and the stems that only names have."""
         capitalised = [word for word in self._words if word.has_capital]
-        names = {word for word in capitalised if word.spelling in self._names}
+        names = {word for word in capitalised if word.spelling in self._capitals.names}
         only_in_names = {word.stem for word in names} - {word.stem for word in self._words - names}
         tags = {word.in_lower_case for word in self._words} - {""}
         tags.update(tagged(stem, Use.ONLY_IN_NAMES) for stem in only_in_names)
@@ -60,21 +71,30 @@ class ArticleWords:
         return places
 
     def is_name(self, word: Word) -> bool:
-        return word.has_capital and word.spelling in self._names
+        return word.has_capital and word.spelling in self._capitals.names
 
     def tags_of(self, word: Word) -> list[str]:
         if not word.has_capital:
             return [word.in_lower_case]
-        if word.spelling in self._names:
+        if word.spelling in self._capitals.names:
             is_plural = word.written[-1] == "s" and _PLURAL_ACRONYM.fullmatch(word.written)
             spellings = [word.spelling, word.spelling[:-1]] if is_plural else [word.spelling]
             return [tagged(spelling, Use.NAME) for spelling in spellings]
-        if word.spelling not in self._likely:
+        if word.spelling not in self._capitals.likely:
             return [tagged(word.spelling, Use.CAPITALISED)]
         # "WHO WARNS" may be an acronym, and "Who knows" may not.
         return [tagged(word.spelling, Use.NAME if word.is_acronym else Use.LIKELY_NAME)]
 
-    def _read_capitals(self, words: list[Word], form: int) -> None:
+
+class _Capitals:
+    """The spellings that an article's capitals show to be names, or likely names."""
+
+    def __init__(self, record: ArticleRecord) -> None:
+        self._flagged = _flagged_names(record)
+        self.names: set[str] = set()
+        self.likely: set[str] = set()
+
+    def read(self, words: list[Word], form: int) -> None:
         padded = [BREAK, *words, BREAK]
         for at in [at for at, word in enumerate(padded) if word.has_capital]:
             word, following = padded[at], padded[at + 1].spelling
@@ -87,9 +107,9 @@ class ArticleWords:
             if word.spelling in self._flagged:
                 is_name |= not (opens and word.spelling in english_tags())
             if is_name:
-                self._names.add(word.spelling)
+                self.names.add(word.spelling)
             elif following in _AFTER_A_COMPANY or (opens and following not in _AFTER_A_COMMON_NOUN):
-                self._likely.add(word.spelling)
+                self.likely.add(word.spelling)
 
 
 def _flagged_names(record: ArticleRecord) -> set[str]:

@@ -31,8 +31,9 @@ def name_phrase(words: list[Word]) -> Phrase:
 def _plain_term(word: Word) -> Term:
     names = tuple(tagged(name, Use.NAME) for name in _other_number(word))
     if _may_be_a_name(word):
-        return Term(word.written, word.stem, False, _spelled(word, *_IN_ANY_CASE).tags + names)
-    return Term(word.written, word.stem, True, _spelled(word, Use.NAME).tags + names)
+        tags = _spelled(word, *_IN_ANY_CASE).tags + names
+        return Term(word.written, word.stem, False, tags, word.spelling)
+    return Term(word.written, word.stem, True, _spelled(word, Use.NAME).tags + names, word.spelling)
 
 
 def _spelled(word: Word, *uses: Use) -> Term:

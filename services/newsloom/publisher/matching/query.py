@@ -18,6 +18,7 @@ class Term:
     stem: str
     any_ending: bool  # any word with the stem will do, unless it is a name
     tags: tuple[str, ...]  # and so will these spellings
+    spelling: str = ""  # a shortcut: by the above, this one will do however it is written
 
     @property
     def veto(self) -> str:
@@ -55,7 +56,7 @@ def match(query: Query, article: ArticleWords) -> list[str]:
 
     The parser refuses a query that an article could match with no words at all.
     """
-    return list(dict.fromkeys(_reasons(query, article, True))) if _holds(query, article) else []
+    return list(dict.fromkeys(_reasons(query, article, True))) if holds(query, article) else []
 
 
 def only_excludes(query: Query) -> bool:
@@ -71,31 +72,32 @@ def only_excludes(query: Query) -> bool:
             return not only_excludes(part)
 
 
-def _holds(query: Query, article: ArticleWords) -> bool:
+def holds(query: Query, article: ArticleWords) -> bool:
     match query:
         case Phrase(terms):
-            return any(_runs(query, article)) and all(_has(term, article) for term in terms)
+            is_there = any(_runs(query, article)) if terms[1:] else terms[0].stem in article.stems
+            return is_there and all(_has(term, article) for term in terms)
         case And(parts):
-            return all(_holds(part, article) for part in parts)
+            return all(holds(part, article) for part in parts)
         case Or(parts):
-            return any(_holds(part, article) for part in parts)
+            return any(holds(part, article) for part in parts)
         case Not(part):
-            return not _holds(part, article)
+            return not holds(part, article)
 
 
-def _reasons(query: Query, article: ArticleWords, holds: bool) -> Iterator[str]:
+def _reasons(query: Query, article: ArticleWords, is_met: bool) -> Iterator[str]:
     """The words that make the query hold or, under a NOT, fail."""
     match query:
-        case Phrase(terms) if holds:
+        case Phrase(terms) if is_met:
             runs = list(_runs(query, article))
             exact = [run for run in runs if all(map(_is, terms, run, [article] * len(run)))]
             yield from (" ".join(word.written for word in run) for run in exact or runs)
         case And(parts) | Or(parts):
             for part in parts:
-                if _holds(part, article) == holds:
-                    yield from _reasons(part, article, holds)
+                if holds(part, article) == is_met:
+                    yield from _reasons(part, article, is_met)
         case Not(part):
-            yield from _reasons(part, article, not holds)
+            yield from _reasons(part, article, not is_met)
 
 
 def _runs(phrase: Phrase, article: ArticleWords) -> Iterator[list[Word]]:
@@ -106,6 +108,8 @@ def _runs(phrase: Phrase, article: ArticleWords) -> Iterator[list[Word]]:
 
 
 def _has(term: Term, article: ArticleWords) -> bool:
+    if term.spelling and term.spelling in article.spellings:
+        return True
     tags = article.tags
     return (term.any_ending and term.veto not in tags) or not tags.isdisjoint(term.tags)
 

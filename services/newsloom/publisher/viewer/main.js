@@ -12,15 +12,18 @@ import { frontPage } from "./pages/front.js";
 import { latticePage } from "./pages/lattice.js";
 import { searchPage } from "./pages/search.js";
 import { threadPage } from "./pages/thread.js";
+import { watchesPage } from "./pages/watches.js";
 import { listenForKeys } from "./parts/keyboard.js";
 import { setUpMasthead, showRoute } from "./parts/masthead.js";
 import { failure, noSuchPage } from "./parts/states.js";
+import { countUnread } from "./watches/unread.js";
 
 const PAGES = new Map([
   ["", frontPage],
   ["catch-up", catchUpPage],
   ["search", searchPage],
   ["thread", threadPage],
+  ["watches", watchesPage],
   ["lattice", latticePage],
   ["connect", connectPage],
   ["edits", editsPage],
@@ -69,6 +72,7 @@ async function show() {
   display(page);
   if (!restorePosition(place, main) && !page.arrive?.()) scrollTo(0, 0);
   shownPlace = place;
+  countUnread(signal);
 }
 
 function display({ title, element, shown }) {

@@ -15,7 +15,14 @@ from newsloom.domain import thread_xml
 from newsloom.domain.errors import UserError
 from newsloom.publisher.api import PublisherApi
 from newsloom.publisher.live import Broadcasts
-from newsloom.publisher.web import archive_routes, document_routes, openapi, peer_routes
+from newsloom.publisher.watches.api import WatchApi
+from newsloom.publisher.web import (
+    archive_routes,
+    document_routes,
+    openapi,
+    peer_routes,
+    watch_routes,
+)
 from newsloom.publisher.web.endpoint import Endpoint
 from newsloom.publisher.web.events import EventStreams
 from newsloom.publisher.web.guard import Guard, token_in
@@ -31,13 +38,16 @@ Answer = Callable[[Request], Awaitable[Response]]
 
 def create_app(
     publisher: PublisherApi,
+    watches: WatchApi,
     broadcasts: Broadcasts,
     server: ServerSettings,
     public_base: str,
     origins: Sequence[str],
 ) -> ASGIApp:
+    streams = EventStreams(publisher.archive, broadcasts)
     endpoints = [
-        *archive_routes.endpoints(publisher, EventStreams(publisher.archive, broadcasts)),
+        *archive_routes.endpoints(publisher, streams),
+        *watch_routes.endpoints(watches, streams, public_base),
         *document_routes.endpoints(publisher, public_base),
         *peer_routes.endpoints(publisher.peers),
     ]
@@ -102,7 +112,7 @@ async def _refusal(request: Request, error: Exception) -> Response:
     headers = {}
     if isinstance(error, Unauthenticated):
         # Basic makes a browser open its own dialog, so it is offered only where feeds are.
-        is_feed = request.url.path.startswith("/channels/")
+        is_feed = request.url.path.startswith(("/channels/", "/watches/"))
         headers["WWW-Authenticate"] = 'Basic realm="Newsloom"' if is_feed else "Bearer"
     if isinstance(error, Unavailable):
         headers["Retry-After"] = "2"

@@ -26,7 +26,7 @@ def endpoints(publisher: PublisherApi, public_base: str) -> list[Endpoint]:
             links = Links(public_base or str(request.base_url), snapshot.head.channel)
             feed = syndication.index(snapshot, links, after, asked.history)
         write = cdf if suffix == "cdf" else atom
-        return _unless_known(request, suffix, (feed.items, feed.notes), lambda: write(feed))
+        return unless_known(request, suffix, (feed.items, feed.notes), lambda: write(feed))
 
     def thread(suffix: str, request: Request, asked: ListUpdatesRequest) -> Response:
         after = publisher.cursor_of(asked)
@@ -40,7 +40,7 @@ def endpoints(publisher: PublisherApi, public_base: str) -> list[Endpoint]:
             write = partial(
                 syndication.thread_document, snapshot, links, row, suffix, after, asked.history
             )
-            return _unless_known(request, suffix, version, write)
+            return unless_known(request, suffix, version, write)
 
     return [
         Endpoint(
@@ -60,7 +60,7 @@ def endpoints(publisher: PublisherApi, public_base: str) -> list[Endpoint]:
     ]
 
 
-def _unless_known(
+def unless_known(
     request: Request, suffix: str, version: object, write: Callable[[], bytes]
 ) -> Response:
     """The tag is weak because it leaves out the sequence number, which other threads move."""

@@ -29,10 +29,12 @@ class Endpoint:
     only: tuple[str, ...] | None = None  # the query's parameters, if not all of `asks`
     body: str = ""  # its media type, which makes this a POST
     edits: bool = False
+    verb: str = ""  # if it is neither GET nor POST
+    status: int = 200  # of a success
 
     @property
     def method(self) -> str:
-        return "POST" if self.body else "GET"
+        return self.verb or ("POST" if self.body else "GET")
 
     async def read(self, request: Request) -> Message:
         if self.body == JSON:

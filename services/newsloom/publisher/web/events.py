@@ -1,8 +1,9 @@
 """The update stream as server-sent events."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import orjson
@@ -19,6 +20,7 @@ from newsloom.publisher.proto_json import as_json
 EVENT_STREAM = "text/event-stream"
 MAX_SUBSCRIBERS = 800  # within the usual limit of 1,024 open files
 KEEP_ALIVE_SECONDS = 15
+KEEP_ALIVE = b":\n\n"
 
 
 class EventStreams:
@@ -31,27 +33,39 @@ class EventStreams:
         archive.listen(self._wake)
 
     def respond(self, asked: ListUpdatesRequest, start: ListUpdatesResponse) -> Response:
-        self._loop = asyncio.get_running_loop()
         broadcast = self._broadcasts.join(start.channel, selection_of(asked))
-        return _LimitedStream(self._limit, self._frames(broadcast, start, bool(asked.history)))
+        return self.stream(self._frames(broadcast, start, bool(asked.history)))
+
+    def stream(self, frames: AsyncIterator[bytes]) -> Response:
+        self._loop = asyncio.get_running_loop()
+        return _LimitedStream(self._limit, frames)
+
+    @property
+    def ended(self) -> bool:
+        return self._broadcasts.ended
+
+    async def wait(self, until: Callable[[], bool]) -> bool:
+        """False if it is time for a keep-alive. `until` is tried whenever the archive wakes."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(KEEP_ALIVE_SECONDS):
+                while not (until() or self.ended):
+                    await self._changed.wait()
+                return True
+        return False
 
     async def _frames(
         self, broadcast: Broadcast, start: ListUpdatesResponse, with_history: bool
     ) -> AsyncIterator[bytes]:
         yield _frames_of(start, with_history)
         at = start
-        while not at.reset and not self._broadcasts.ended:
+        while not at.reset and not self.ended:
             if broadcast.has_news(at.sequence):
                 page = await self._page(broadcast, at.sequence, with_history)
                 at = page.message
                 yield page.frames[with_history]
                 await asyncio.sleep(0)  # or a quick client far behind would keep the loop
-                continue
-            try:
-                async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-                    await self._changed.wait()
-            except TimeoutError:
-                yield b":\n\n"
+            elif not await self.wait(partial(broadcast.has_news, at.sequence)):
+                yield KEEP_ALIVE
 
     async def _page(self, broadcast: Broadcast, cursor: int, with_history: bool) -> Page:
         # One client has the page made, and the others wait here, not each on a thread.

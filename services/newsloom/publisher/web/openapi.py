@@ -59,7 +59,7 @@ def _operation(endpoint: Endpoint, schemas: dict[str, Schema]) -> Schema:
             for name in dict.fromkeys([*in_path, *in_query])
         ],
         "responses": {
-            "200": {"description": "The answer", "content": content},
+            str(endpoint.status): {"description": "The answer", "content": content},
             "default": {"description": "A refusal and its cause", "content": refusal},
         },
     }

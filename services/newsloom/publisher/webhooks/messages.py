@@ -24,6 +24,8 @@ class Delivery:
     body: bytes
 
     def headers(self, key: bytes, now: float) -> dict[str, str]:
+        if not key:
+            return {"content-type": self.content_type, "webhook-id": self.id}
         signed = f"{self.id}.{int(now)}.".encode() + self.body
         signature = base64.b64encode(hmac.digest(key, signed, "sha256")).decode()
         return {
@@ -42,7 +44,7 @@ def of_update(format: str, links: Links, update: Update, after: int) -> Delivery
         )
         return Delivery(name, "application/xml", cdf(index_changes(links, page, after)))
     kind = ThreadUpdate.Kind.Name(update.kind).removeprefix("KIND_").lower().replace("_", ".")
-    return _cloud_event(name, links, kind, update.sequence, as_plain(update))
+    return cloud_event(name, links.urn(), kind, update.sequence, as_plain(update))
 
 
 def of_reset(format: str, links: Links, page: ListUpdatesResponse) -> Delivery:
@@ -51,8 +53,8 @@ def of_reset(format: str, links: Links, page: ListUpdatesResponse) -> Delivery:
     if format == "cdf":
         feed = Feed(links, 0, f"Newsloom: {links.channel}", "", sequence, [], [RESET], page.history)
         return Delivery(name, "application/xml", cdf(feed))
-    return _cloud_event(
-        name, links, "reset", sequence, {"sequence": sequence, "history": page.history}
+    return cloud_event(
+        name, links.urn(), "reset", sequence, {"sequence": sequence, "history": page.history}
     )
 
 
@@ -63,11 +65,11 @@ def delivery_id(links: Links, what: str, history: str) -> str:
     return f"{what}_{xxhash.xxh3_64_hexdigest(links.channel.encode(), digest)}_{sequence}"
 
 
-def _cloud_event(name: str, links: Links, kind: str, sequence: int, data: Any) -> Delivery:
+def cloud_event(name: str, source: str, kind: str, sequence: int, data: Any) -> Delivery:
     event = {
         "specversion": "1.0",
         "id": name,
-        "source": links.urn(),
+        "source": source,
         "type": f"newsloom.{kind}",
         "sequence": f"{sequence:020}",  # it is compared as text
         "datacontenttype": "application/json",

@@ -6,14 +6,11 @@ never carries text that was killed in the meantime.
 
 import asyncio
 import logging
-import random
 import threading
 import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from http import HTTPStatus
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -25,19 +22,17 @@ from newsloom.publisher.archive.history import History
 from newsloom.publisher.documents.feed import Links
 from newsloom.publisher.queries.updates import Selection, page_of_updates
 from newsloom.publisher.settings import Webhook
+from newsloom.publisher.webhooks import posting
 from newsloom.publisher.webhooks.cursors import Cursors
 from newsloom.publisher.webhooks.messages import Delivery, of_reset, of_update
 from newsloom.publisher.webhooks.progress import Progress
+from newsloom.publisher.webhooks.word_filter import WordFilter
 from newsloom.runtime.errors import NotFound
-from newsloom.runtime.metrics import WEBHOOK_DELIVERIES
 
 log = logging.getLogger(__name__)
 
-ANSWER_SECONDS = 15.0
-LEASE_SECONDS = 25.0  # renewed before each try, and longer than a try can take
 RECHECK_SECONDS = 2.0
 LAG_SECONDS = 60.0  # a cursor that stays ahead of this replica for longer is of a lost history
-BODY_SECONDS = 0.2  # the status is all that counts
 
 
 class Sender:
@@ -51,13 +46,15 @@ class Sender:
         self._target = xxhash.xxh3_64_hexdigest(str(hook.url).encode())
         # Where a new webhook starts: it is made once the archive has caught up.
         self._known = Progress(0, self._target)
+        self._filter = WordFilter(hook.words)
         with suppress(NotFound), archive.read(hook.channel) as snapshot:
             self._known = self._known.reached(snapshot.head.sequence, snapshot.history)
+            self._filter.catch_up(snapshot, snapshot.head.sequence)
         self._last_in_step = time.monotonic()
 
     def _claim(self) -> Progress | None:
         """None while another publisher holds the lease."""
-        is_held, stored = self._cursors.claim(self._name, self._owner, LEASE_SECONDS)
+        is_held, stored = self._cursors.claim(self._name, self._owner, posting.LEASE_SECONDS)
         if stored:
             # Every publisher remembers it, so that any of them can refill a store that was wiped.
             self._known = Progress.unpacked(stored, self._target)
@@ -67,10 +64,15 @@ class Sender:
 
     def run(self, stop: threading.Event) -> None:
         with asyncio.Runner() as runner:
-            client = runner.run(_session(URL(str(self._hook.url))))
+            url = URL(str(self._hook.url), encoded=True)
+            client = runner.run(_session(url))
+
+            def post(delivery: Delivery) -> posting.Answer:
+                return runner.run(posting.post(client, url, delivery, self._hook.key, stop))
+
             while True:  # at least once, so that even a brief run stores a new webhook's start
                 try:
-                    self._step(lambda sent: runner.run(self._post(client, sent, stop)), stop)
+                    self._step(post, stop)
                 except Exception as error:
                     cause = {"webhook": self._hook.name, "cause": repr(error)}
                     log.warning("webhook interrupted; trying again", extra=cause)
@@ -81,9 +83,7 @@ class Sender:
         with suppress(Exception):  # it lapses by itself
             self._cursors.release(self._name, self._owner)
 
-    def _step(
-        self, post: Callable[[Delivery], aiohttp.ClientResponse | str], stop: threading.Event
-    ) -> None:
+    def _step(self, post: Callable[[Delivery], posting.Answer], stop: threading.Event) -> None:
         progress = self._claim()
         head = self._head()
         # How far the publisher that moved the cursor had got.
@@ -103,7 +103,7 @@ class Sender:
             if answer is None:
                 self._save(reached)
             elif not (stop.is_set() and isinstance(answer, str)):
-                self._save(self._judge(progress, reached, answer))
+                self._save(posting.judge(progress, reached, answer, self._hook.name))
 
     def _next(self, progress: Progress) -> tuple[Delivery | None, Progress] | None:
         """What to send, unless the filter drops it, and the place after it. None if up to date."""
@@ -113,60 +113,15 @@ class Sender:
         with self._archive.read(hook.channel) as snapshot:
             if after == snapshot.head.sequence and snapshot.continues(after, progress.history):
                 return None
+            self._filter.catch_up(snapshot, after)
             selection = Selection(hook.thread, hook.words, hook.bodies)
             page = page_of_updates(snapshot, selection, after, 1, history=progress.history)
         reached = progress.reached(page.sequence, page.history)
         if page.reset:
             return of_reset(hook.format, self._links, page), reached
-        if page.updates:
+        if self._filter.passes(page):
             return of_update(hook.format, self._links, page.updates[0], after), reached
         return None, reached
-
-    async def _post(
-        self, client: aiohttp.ClientSession, delivery: Delivery, stop: threading.Event
-    ) -> aiohttp.ClientResponse | str:
-        """The answer, or why there was none. The limit is on the whole call, not on each read."""
-
-        async def exchange() -> aiohttp.ClientResponse:
-            headers = delivery.headers(self._hook.key, time.time())
-            url = URL(str(self._hook.url), encoded=True)
-            async with client.post(
-                url, data=delivery.body, headers=headers, allow_redirects=False
-            ) as answer:
-                # Reading a short answer to its end lets the connection be used again.
-                with suppress(TimeoutError, aiohttp.ClientError):
-                    async with asyncio.timeout(BODY_SECONDS):
-                        async for _ in answer.content.iter_any():
-                            pass
-                return answer
-
-        call = asyncio.create_task(exchange())
-        deadline = time.monotonic() + ANSWER_SECONDS
-        while not (await asyncio.wait([call], timeout=1))[0]:
-            if stop.is_set() or time.monotonic() > deadline:
-                call.cancel()
-        try:
-            return "no answer in time" if call.cancelled() else call.result()
-        except aiohttp.ClientError as error:
-            return type(error).__name__
-
-    def _judge(
-        self, progress: Progress, reached: Progress, answer: aiohttp.ClientResponse | str
-    ) -> Progress:
-        cause, retry_after = answer, ""
-        if isinstance(answer, aiohttp.ClientResponse):
-            if 200 <= answer.status < 300:
-                WEBHOOK_DELIVERIES.labels("delivered").inc()
-                return reached
-            if answer.status == HTTPStatus.GONE:
-                WEBHOOK_DELIVERIES.labels("gone").inc()
-                log.error("webhook is gone, so it is off", extra={"webhook": self._hook.name})
-                return replace(progress, gone=True)
-            cause, retry_after = str(answer.status), answer.headers.get("retry-after", "")
-        WEBHOOK_DELIVERIES.labels("failed").inc()
-        log.warning("webhook failed", extra={"webhook": self._hook.name, "cause": cause})
-        seconds = float(retry_after) if retry_after.isdecimal() else 0
-        return progress.failed(time.time(), seconds, random.uniform(0.8, 1.2))
 
     def _save(self, progress: Progress) -> None:
         self._known = progress
@@ -183,9 +138,4 @@ async def _session(url: URL) -> aiohttp.ClientSession:
     """Uses the environment's proxy. `trust_env` would send the passwords in ~/.netrc as well."""
     proxies = {} if proxy_bypass(url.host or "") else getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
-    return aiohttp.ClientSession(
-        proxy=proxy and (proxy if "://" in proxy else f"http://{proxy}"),
-        headers={"user-agent": "Newsloom"},
-        timeout=aiohttp.ClientTimeout(),
-        auto_decompress=False,
-    )
+    return posting.session(proxy and (proxy if "://" in proxy else f"http://{proxy}"))

@@ -52,6 +52,11 @@ class Reader:
         ends = offsets.ends(self._cluster, self._topic)
         return {number: ends[number] for number in self._places}
 
+    def committed_ends(self, seconds: float) -> dict[int, int]:
+        """Quicker than `ends`, but it stops at any open transaction."""
+        ends = self._consumer.end_offsets(list(self._places.values()), round(seconds * 1000))
+        return {place.partition: offset for place, offset in ends.items()}
+
     def lag(self) -> int:
         """Offsets left to read, as of the broker's last answer."""
         return sum(

@@ -16,6 +16,7 @@ class Topics:
     ledger: str
     dead: str
     kills: str
+    watches: str
 
     @classmethod
     def under(cls, prefix: str) -> Self:
@@ -26,6 +27,7 @@ class Topics:
             ledger=f"{prefix}.gatherer.ledger",
             dead=f"{prefix}.dead.letters",
             kills=f"{prefix}.editors.kills",
+            watches=f"{prefix}.publisher.watches",
         )
 
 
@@ -50,5 +52,6 @@ def configurations(topics: Topics, settings: KafkaSettings) -> dict[str, dict[st
         topics.events: common | compacted | {"cleanup.policy": "compact"},
         topics.ledger: common | compacted | {"cleanup.policy": "compact"},
         topics.kills: {"cleanup.policy": "compact"},  # it holds no words
+        topics.watches: common | {"cleanup.policy": "compact"},  # nor does this
         topics.dead: common | expiring | {"cleanup.policy": "delete"},
     }

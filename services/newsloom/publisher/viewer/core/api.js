@@ -86,13 +86,22 @@ export function openUpdates(channel, query, signal) {
   return request(within(channel, "updates"), query, { headers, signal });
 }
 
-export async function sendCommand(channel, action) {
+export const sendCommand = (channel, action) => send("POST", within(channel, "commands"), action);
+export const resumeFeed = (feed) => send("POST", "feeds/resume", { feed });
+
+const watch = (name) => `watches/${encodeURIComponent(name)}`;
+const alerts = (name) => (name ? `${watch(name)}/alerts` : "alerts");
+
+async function send(method, path, fields) {
   const headers = { "Content-Type": "application/json" };
-  const options = { method: "POST", headers, body: JSON.stringify(action) };
-  return (await request(within(channel, "commands"), {}, options)).json();
+  return (await request(path, {}, { method, headers, body: JSON.stringify(fields) })).json();
 }
 
-export function resumeFeed(feed) {
-  const headers = { "Content-Type": "application/json" };
-  return request("feeds/resume", {}, { method: "POST", headers, body: JSON.stringify({ feed }) });
-}
+export const listWatches = (query, signal) => get("watches", query, signal);
+export const getWatch = (name, signal) => get(watch(name), {}, signal);
+export const createWatch = (fields) => send("POST", "watches", fields);
+export const changeWatch = (name, fields) => send("PATCH", watch(name), fields);
+export const deleteWatch = (name) => send("DELETE", watch(name));
+export const listAlerts = (name, query, signal) => get(alerts(name), query, signal);
+export const openAlerts = (name, query, signal) =>
+  request(alerts(name), query, { headers: { Accept: "text/event-stream" }, signal });

@@ -12,9 +12,12 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
  * Follows the channel, or one `thread`, from the snapshot numbered `after`. Calls `refresh` soon
  * after each update that `matters`, which is given null for updates that were missed. If a restore
  * has lost the snapshot's `history`, nothing on the page can be trusted, so it is loaded again.
+ * `open` may give another stream than the channel's.
  */
-export async function follow(context, { after, history, thread }, refresh, matters = () => true) {
+export async function follow(context, start, refresh, matters = () => true) {
   const { route, signal } = context;
+  const { thread, open = (query, stop) => openUpdates(route.channel, query, stop) } = start;
+  let { after, history } = start;
   const changed = throttled(refresh, signal);
   let query = { after, thread };
   while (!signal.aborted) {
@@ -28,13 +31,13 @@ export async function follow(context, { after, history, thread }, refresh, matte
     }
     let state = "Reconnecting";
     try {
-      const response = await openUpdates(route.channel, { ...query, history }, stop);
+      const response = await open({ ...query, history }, stop);
       showConnection("Live");
       let resuming = query.after === undefined;
       for await (const { name, data } of events(response.body)) {
         if (name === "reset") return context.reload();
         if (resuming && data.sequence !== after && matters(null)) changed();
-        if (name === "update" && matters(data)) changed();
+        if (name !== "cursor" && matters(data)) changed();
         ({ sequence: after, history } = data);
         resuming = false;
       }

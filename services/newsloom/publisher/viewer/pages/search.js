@@ -5,6 +5,7 @@ import { empty, failure } from "../parts/states.js";
 import { filterFields, queryOf } from "../search/filters.js";
 import { results } from "../search/results.js";
 import { sourcesNamed, unclearSource } from "../search/sources.js";
+import { watchButton } from "../watches/dialogs.js";
 
 const EXAMPLES = {
   "flood wall": "Both words, with any ending",
@@ -22,7 +23,9 @@ export async function searchPage(context) {
       ? advice("This search cannot be read", error.message)
       : failure(error, context.reload),
   );
-  return { title, element: h("div.narrow", h("h1", title), filterFields(context), body) };
+  const filters = filterFields(context);
+  if (route.options.q) filters.append(watchButton(context, "Watch", { query: route.options.q }));
+  return { title, element: h("div.narrow", h("h1", title), filters, body) };
 }
 
 async function answer(context) {

@@ -7,6 +7,7 @@ import { askForToken } from "./token-dialog.js";
 const SECTIONS = {
   "": "Threads",
   "catch-up": "Catch up",
+  watches: "Watches",
   lattice: "Lattice",
   edits: "Edits",
   feeds: "Feeds",

@@ -6,6 +6,7 @@ import { href } from "../core/route.js";
 import { threadActions } from "../editing/actions.js";
 import { exportButtons } from "../parts/controls.js";
 import { threadBadges, threadCounts, threadTitle } from "../parts/summary.js";
+import { watchButton } from "../watches/dialogs.js";
 
 export function threadHeading(desk, thread) {
   const { channel } = desk.route;
@@ -27,6 +28,7 @@ export function threadHeading(desk, thread) {
     h(
       "div.actions",
       followButton(channel, thread.id),
+      watchButton(desk, "Watch", { thread: thread.id }),
       threadActions(desk, thread),
       exportButtons(`thread-${thread.id}`, (format) => exportThread(channel, thread.id, format)),
     ),

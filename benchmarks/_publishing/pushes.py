@@ -7,7 +7,7 @@ from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from benchmarks._publishing_archive import threaded_start
+from benchmarks._publishing.archive import threaded_start
 from newsloom.publisher.archive import Archive
 from newsloom.publisher.documents.feed import Links
 from newsloom.publisher.export import ChannelExport

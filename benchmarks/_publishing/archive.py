@@ -51,7 +51,7 @@ def load(wire: Path, folder: Path, articles: int = 0) -> dict[str, float]:
 def _send_log(wire: Path, articles: int, pipe: Connection) -> None:
     """In a process of its own, so that one batch is threaded while the last is applied."""
     wire_articles = admit_files([wire], ReadOptions(), print).articles
-    threaded, loaded = _threading(wire_articles), articles or len(wire_articles) - HELD_BACK
+    threaded, loaded = threading_of(wire_articles), articles or len(wire_articles) - HELD_BACK
     shorten_pauses()
     for start in range(0, loaded, BATCH):
         pipe.send(packed(threaded(min(BATCH, loaded - start))))
@@ -68,10 +68,10 @@ def held_back(folder: Path) -> list[bytes]:
 
 
 def threaded_start(wire: Path, articles: int) -> list[LogEntry]:
-    return _threading(admit_files([wire], ReadOptions(), print).articles)(articles)
+    return threading_of(admit_files([wire], ReadOptions(), print).articles)(articles)
 
 
-def _threading(articles: list[Article]) -> Callable[[int], list[LogEntry]]:
+def threading_of(articles: list[Article]) -> Callable[[int], list[LogEntry]]:
     """Each call threads the next so many."""
     source, analyzer = _repeated(articles), Analyzer()
     channel = Channel("main", Profile.named("default"), {})

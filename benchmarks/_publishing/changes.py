@@ -7,8 +7,8 @@ from typing import Any
 
 import httpx
 
-from benchmarks._publishing_archive import packed
-from benchmarks._publishing_questions import by_grpc, by_http, timed
+from benchmarks._publishing.archive import packed
+from benchmarks._publishing.questions import by_grpc, by_http, timed
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub

@@ -1,0 +1,1 @@
+"""Saved queries and followed threads, and the alerts that they raise."""
