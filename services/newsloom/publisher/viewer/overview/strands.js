@@ -33,7 +33,7 @@ export function strandChart(route, { strands, start_ms, span_ms }) {
         { href: partHref(route, { strand: strand.id }) },
         h(
           "span.name",
-          h("b", { dir: "auto" }, strandName(strand)),
+          strand.words.length && h("b", { dir: "auto" }, strandName(strand)),
           h("span.meta", count(strand.reports, "report")),
         ),
         h(

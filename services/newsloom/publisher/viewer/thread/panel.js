@@ -29,12 +29,12 @@ export function articlePanel(desk) {
     if (!isLookedUp || (key !== reading.key && story.byKey.has(key)))
       draw(story, key, story.byKey.get(key));
     if (!isLookedUp) return;
-    const article = await withNeighbours(desk, story, key).catch(() => undefined);
+    const article = await withNeighbours(desk, story, key).catch(() => story.byKey.get(key));
     if (asked === showing) draw(story, key, article);
   }
 
   function draw(story, key, chosen) {
-    const article = key ? chosen : !story.later && story.articles.at(-1);
+    const article = key ? chosen : story.isWhole && story.articles.at(-1);
     if (article?.key !== reading.key) Object.assign(reading, { key: article?.key, at: [0, 0] });
     const closing = { "aria-label": "Close", "data-shortcut": "Escape", onclick: close };
     const focused = controls().indexOf(document.activeElement);
