@@ -23,6 +23,7 @@ from newsloom.contracts.gatherer_pb2_grpc import GathererServiceStub
 from newsloom.contracts.lattice_pb2_grpc import LatticeServiceStub
 from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub
 from newsloom.gatherer.formats import read_path
+from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.runtime.cluster import Cluster
 from newsloom.runtime.kafka.producer import Producer
 from newsloom.threader.partition import Partition
@@ -135,7 +136,9 @@ def takeover_seconds(cluster: Cluster) -> float:
     """From being given the partition of `main` to being ready for its next article."""
     began = time.monotonic()
     number = cluster.partition_of(cluster.topics.analyzed, b"main")
-    partition = Partition(cluster, number, Profile.named(), "benchmark", Producer(cluster))
+    partition = Partition(
+        cluster, number, Profile.named(), "benchmark", Producer(cluster), Analyzer().analyze
+    )
     seconds = time.monotonic() - began
     partition.close()
     return seconds

@@ -60,6 +60,16 @@ def test_a_kept_index_scores_and_connects(cli, kept):
     assert best["steps"][-1]["title"] in done.stdout and "adds " in done.stdout
     done = cli("chains", "--index", path, "--connect", best["articles"][0], second["articles"][0])
     assert (done.returncode, done.stdout) == (0, "") and "no chain connects" in done.stderr
+    assert second["steps"][0]["title"] in done.stderr
+
+
+def test_seed_words_are_read_as_a_phrase_and_no_other_chain_is_passed_off(cli, kept):
+    done = cli("chains", "--index", kept[0], "--terms", "the strike at Calder Bay")
+    assert done.stdout.startswith("Among the ") and "with strike + Calder Bay:" in done.stdout
+    assert "Coherence is how strongly" in done.stdout
+    done = cli("chains", "--index", kept[0], "--terms", "Halvik,Skylark")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "0 articles with Halvik + Skylark" in done.stderr and "--terms Halvik (" in done.stderr
 
 
 def test_the_worked_example_from_a_file(cli, example):

@@ -40,6 +40,7 @@ def test_every_call_answers(news):
         assert stub.ScoreChain(pb.ScoreChainRequest(articles=names)).chain.coherence > 0
         assert stub.Connect(pb.ConnectRequest(first=names[0], last=names[-1])).chain.steps
         assert len(stub.Browse(pb.BrowseRequest()).articles) == 20
+        assert stub.SuggestTerms(pb.SuggestTermsRequest(typed="wexm")).suggestions[0] == "Wexmoor"
         assert len(stub.ListTerms(pb.ListTermsRequest(top=7)).terms) == 7
         assert len(stub.BuildLattice(pb.BuildLatticeRequest(keep=5)).concepts) == 5
         assert stub.BuildLattice(pb.BuildLatticeRequest(format="svg")).document.startswith("<svg")

@@ -7,9 +7,19 @@ from itertools import count, islice
 from pathlib import Path
 
 import httpx
+import numpy as np
 import pytest
 
+from newsloom.app.embedded.folder import DataFolder
 from newsloom.client import Client
+from newsloom.contracts.articles_pb2 import Article
+from newsloom.contracts.memory_pb2 import Held
+from newsloom.domain.terms import TERM
+from newsloom.preprocessor.analyzer import Analyzer
+from newsloom.runtime.cluster import Cluster
+from newsloom.runtime.state.sqlite import SqliteState
+from newsloom.threader.partition import store_of
+from newsloom.threader.recovery import PartitionState
 from scripts.local.services import KINDS, Services
 from tests.released import cluster_stores, history
 from tests.released.surroundings import Api, Site, configured
@@ -29,6 +39,7 @@ FOLLOW_UP = {
     "backups, and ambulances are returning to the three Eastry hospitals. Health Minister Sunniva "
     "Roake said that no ransom was paid to the hackers.",
 }
+NAME, STEM = "Imke", "imk"  # format 1 stemmed the one to the other
 NEW_ITEM = "<item><guid>post-4</guid><title>Lifeboat crew honoured</title></item>"
 
 pytestmark = pytest.mark.parametrize("pinned", FORMATS, ids=lambda path: path.name)
@@ -54,11 +65,22 @@ def test_a_data_folder_opens(pinned, embedded, tmp_path):
         it_goes_on(api, site, released)
         cursors_resume(api, newsloom.grpc, released)
         the_webhook_resumes(api, site, released["webhook"])
+        the_lattice_has_todays_terms(api)
 
         # Whatever the first opening migrated must open too.
         before = api.updates()
         assert newsloom.stop() == 0
+        with closing(SqliteState(DataFolder(tmp_path / "newsloom-data").threader)) as store:
+            the_window_has_todays_terms(store.claim("test"))
         assert Api(embedded(env=env).serving().http.base_url).updates() == before
+
+
+def test_the_commands_read_an_old_index_and_leave_it_as_it_is(pinned, cli, tmp_path):
+    unpacked(pinned / "embedded.tar.xz", tmp_path)
+    index = DataFolder(tmp_path / "newsloom-data").lattice
+    before = index.read_bytes()
+    done = cli("chains", "--index", index, "--terms", NAME, "--min-length", 2)
+    assert "Wexmoor" in done.stdout and index.read_bytes() == before
 
 
 @pytest.mark.parametrize("kept", ["everything", "kafka-alone"])
@@ -86,6 +108,10 @@ def test_a_cluster_opens(pinned, kept, installation, kafka_address, redis_url, t
             after = released["webhook" if kept == "everything" else "sequence"]
             the_webhook_resumes(api, site, after)
             waiting_input_is_threaded_once(api.on("backlog"), released["backlog"])
+            the_lattice_has_todays_terms(api)
+            cluster = Cluster(installation)
+            store = store_of(cluster, cluster.partition_of(cluster.topics.analyzed, b"main"))
+            the_window_has_todays_terms(store.load(store.head()[0]))
             assert cli("dead-letters", "list", env=services.env).stdout == released["dead_letters"]
 
 
@@ -135,6 +161,24 @@ def chains_are_found(api, now, then):
         scored = api.get("chains/score", articles=[step["key"] for step in steps])["chain"]
         assert facts([step["article"] for step in scored["steps"]], steps) == steps
         assert scored["coherence"] > 0
+
+
+def the_lattice_has_todays_terms(api):
+    def ids(articles):
+        return {article["id"] for article in articles}
+
+    for words in NAME, '"patient records"':
+        groups = api.get("search", q=words, per_thread=200)["groups"]
+        searched = ids(one for group in groups for one in group["articles"])
+        browsed = ids(api.get("lattice/browse", terms=words, profile="paper")["articles"])
+        assert len(browsed) > 1 and searched - {"follow-up", "reprint"} <= browsed <= searched
+
+
+def the_window_has_todays_terms(stored):
+    window = PartitionState.of(stored).channels["main"]["window"].values()
+    terms = [np.frombuffer(Held.FromString(held).analysis.terms, TERM)["id"] for held in window]
+    name, stem = Analyzer().analyze([Article(body=f"a {NAME}, a {STEM}")]).terms["id"]
+    assert any(name in own for own in terms) and not any(stem in own for own in terms)
 
 
 def nothing_shows(api, words):

@@ -21,6 +21,7 @@ from newsloom.threader.profile import Profile
 from scripts.chaos import wire
 
 PROFILE = Profile.named("default", window=40)
+ANALYZE = Analyzer().analyze
 
 
 class Crash(BaseException):
@@ -45,7 +46,7 @@ def packs():
         )
         for at, item in enumerate(items)
     ]
-    inputs = [ThreaderInput(analyzed=each) for each in Analyzer().analyze(articles).messages()]
+    inputs = [ThreaderInput(analyzed=each) for each in ANALYZE(articles).messages()]
     return [inputs[start : start + 20] for start in range(0, len(inputs), 20)]
 
 
@@ -64,7 +65,7 @@ class Rig:
 
     def take_over(self, number=None):
         number = self.number if number is None else number
-        partition = Partition(self.cluster, number, PROFILE, "127.0.0.1:1", self.producer)
+        partition = Partition(self.cluster, number, PROFILE, "127.0.0.1:1", self.producer, ANALYZE)
         return self.stack.enter_context(closing(partition))
 
     def record(self, offset, inputs):

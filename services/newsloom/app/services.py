@@ -2,13 +2,13 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from newsloom.app.daemon import allow_many_connections, stop_on_signal
 from newsloom.app.exits import FAILED
 from newsloom.app.threading_settings import load_profile
 from newsloom.contracts.articles_pb2 import Article
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze
 from newsloom.domain.errors import UserError
 from newsloom.runtime import logs
 from newsloom.runtime.cluster import Cluster, ClusterSettings, reaching
@@ -63,7 +63,7 @@ def _wait_for_servers(cluster: Cluster, stop: threading.Event) -> bool:
     return False
 
 
-def _analyze() -> Callable[[Sequence[Article]], AnalyzedBatch]:
+def _analyze() -> Analyze:
     from newsloom.preprocessor.analyzer import Analyzer
 
     analyzer = Analyzer(load_profile().name)

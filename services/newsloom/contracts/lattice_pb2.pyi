@@ -49,8 +49,10 @@ class Scope(_message.Message):
 
     @_builtins.property
     def terms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Seed words, as people write them. Browse takes the articles that hold them all, and
-        BuildLattice those that hold any. FindChains tries all, then any. ListTerms lists just these.
+        """Seed words as people write them, or a concept's `query`. A name of several words, or anything
+        in double quotes, is one seed, and stop words are passed over. BuildLattice and the paper
+        profile's FindChains take the articles that hold any seed, and ListTerms lists just the seeds.
+        The other calls take the articles that hold them all.
         """
 
     @_builtins.property
@@ -240,6 +242,7 @@ class Concept(_message.Message):
     SUPPORT_FIELD_NUMBER: _builtins.int
     STABILITY_FIELD_NUMBER: _builtins.int
     ARTICLES_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
     support: _builtins.int
     """How many articles."""
     stability: _builtins.int
@@ -250,6 +253,10 @@ class Concept(_message.Message):
     def articles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The keys of its articles, where they were asked for."""
 
+    @_builtins.property
+    def query(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In an answer of Browse or FindChains: give these as `Scope.terms` to go to exactly this concept."""
+
     def __init__(
         self,
         *,
@@ -257,14 +264,40 @@ class Concept(_message.Message):
         support: _builtins.int = ...,
         stability: _builtins.int = ...,
         articles: _abc.Iterable[_builtins.str] | None = ...,
+        query: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "stability", b"stability", "support", b"support", "terms", b"terms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "query", b"query", "stability", b"stability", "support", b"support", "terms", b"terms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Concept: _TypeAlias = Concept  # noqa: Y015
+
+@_typing.final
+class Seed(_message.Message):
+    """One of the seeds that `Scope.terms` was read as."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    query: _builtins.str
+    """What asks for it again."""
+    def __init__(
+        self,
+        *,
+        word: _builtins.str = ...,
+        query: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["query", b"query", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Seed: _TypeAlias = Seed  # noqa: Y015
 
 @_typing.final
 class CoveringEdge(_message.Message):
@@ -379,9 +412,13 @@ class BrowseRequest(_message.Message):
     SCOPE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     OFFSET_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
     limit: _builtins.int
     """How many articles to list, the newest first."""
     offset: _builtins.int
+    """How many to skip. Arrivals shift them, so on a live wire use `page`."""
+    page: _builtins.str
+    """A `next_page`."""
     @_builtins.property
     def scope(self) -> Global___Scope:
         """`terms` says where to stand; with none, at the top of the lattice."""
@@ -392,10 +429,11 @@ class BrowseRequest(_message.Message):
         scope: Global___Scope | None = ...,
         limit: _builtins.int = ...,
         offset: _builtins.int = ...,
+        page: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "scope", b"scope"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "page", b"page", "scope", b"scope"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -416,6 +454,7 @@ class BrowseResponse(_message.Message):
         X_FIELD_NUMBER: _builtins.int
         Y_FIELD_NUMBER: _builtins.int
         CURRENT_FIELD_NUMBER: _builtins.int
+        NAME_FIELD_NUMBER: _builtins.int
         x: _builtins.float
         y: _builtins.float
         current: _builtins.bool
@@ -426,6 +465,10 @@ class BrowseResponse(_message.Message):
         def label(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
             """The terms that no broader node has."""
 
+        @_builtins.property
+        def name(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """A few terms that tell it from every other node; none for the top of the lattice."""
+
         def __init__(
             self,
             *,
@@ -434,10 +477,11 @@ class BrowseResponse(_message.Message):
             x: _builtins.float = ...,
             y: _builtins.float = ...,
             current: _builtins.bool = ...,
+            name: _abc.Iterable[_builtins.str] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "current", b"current", "label", b"label", "x", b"x", "y", b"y"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept", "current", b"current", "label", b"label", "name", b"name", "x", b"x", "y", b"y"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -448,7 +492,11 @@ class BrowseResponse(_message.Message):
     NODES_FIELD_NUMBER: _builtins.int
     EDGES_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
+    next_page: _builtins.str
+    """Empty after the last article."""
     @_builtins.property
     def concept(self) -> Global___Concept:
         """The terms asked for, and those that all their articles also hold."""
@@ -457,7 +505,7 @@ class BrowseResponse(_message.Message):
     def articles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Headline]: ...
     @_builtins.property
     def broader(self) -> _containers.RepeatedCompositeFieldContainer[Global___Concept]:
-        """To go to one, browse its `terms`."""
+        """To go to one, browse its `query`."""
 
     @_builtins.property
     def narrower(self) -> _containers.RepeatedCompositeFieldContainer[Global___Concept]: ...
@@ -467,6 +515,8 @@ class BrowseResponse(_message.Message):
 
     @_builtins.property
     def edges(self) -> _containers.RepeatedCompositeFieldContainer[Global___CoveringEdge]: ...
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seed]: ...
     def __init__(
         self,
         *,
@@ -477,14 +527,69 @@ class BrowseResponse(_message.Message):
         nodes: _abc.Iterable[Global___BrowseResponse.Node] | None = ...,
         edges: _abc.Iterable[Global___CoveringEdge] | None = ...,
         sequence: _builtins.int = ...,
+        seeds: _abc.Iterable[Global___Seed] | None = ...,
+        next_page: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["concept", b"concept"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "broader", b"broader", "concept", b"concept", "edges", b"edges", "narrower", b"narrower", "nodes", b"nodes", "sequence", b"sequence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "broader", b"broader", "concept", b"concept", "edges", b"edges", "narrower", b"narrower", "next_page", b"next_page", "nodes", b"nodes", "seeds", b"seeds", "sequence", b"sequence"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___BrowseResponse: _TypeAlias = BrowseResponse  # noqa: Y015
+
+@_typing.final
+class SuggestTermsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCOPE_FIELD_NUMBER: _builtins.int
+    TYPED_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    typed: _builtins.str
+    limit: _builtins.int
+    @_builtins.property
+    def scope(self) -> Global___Scope:
+        """Only words of the articles that hold all its `terms` are offered."""
+
+    def __init__(
+        self,
+        *,
+        scope: Global___Scope | None = ...,
+        typed: _builtins.str = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "scope", b"scope", "typed", b"typed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SuggestTermsRequest: _TypeAlias = SuggestTermsRequest  # noqa: Y015
+
+@_typing.final
+class SuggestTermsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    sequence: _builtins.int
+    @_builtins.property
+    def suggestions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each is the whole of `typed`, completed. The most widely used is first."""
+
+    def __init__(
+        self,
+        *,
+        suggestions: _abc.Iterable[_builtins.str] | None = ...,
+        sequence: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sequence", b"sequence", "suggestions", b"suggestions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SuggestTermsResponse: _TypeAlias = SuggestTermsResponse  # noqa: Y015
 
 @_typing.final
 class Chain(_message.Message):
@@ -525,7 +630,9 @@ class Chain(_message.Message):
     COHERENCE_FIELD_NUMBER: _builtins.int
     CONCEPT_FIELD_NUMBER: _builtins.int
     coherence: _builtins.float
-    """The strength of its weakest step. Comparable within one archive."""
+    """How strongly the same few words carry its weakest step: near 0 for unrelated articles.
+    Comparable within one archive.
+    """
     @_builtins.property
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Chain.Step]:
         """In time order; a caller's own chain keeps its order."""
@@ -632,6 +739,8 @@ class FindChainsResponse(_message.Message):
     CHAINS_FIELD_NUMBER: _builtins.int
     PATH_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
+    ASKED_FIELD_NUMBER: _builtins.int
+    BROADER_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     @_builtins.property
     def chains(self) -> _containers.RepeatedCompositeFieldContainer[Global___Chain]:
@@ -639,16 +748,26 @@ class FindChainsResponse(_message.Message):
 
     @_builtins.property
     def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___FindChainsResponse.Difference]: ...
+    @_builtins.property
+    def asked(self) -> Global___Concept:
+        """Under the default profile, the seeds as they were read, and how many articles hold them all."""
+
+    @_builtins.property
+    def broader(self) -> _containers.RepeatedCompositeFieldContainer[Global___Concept]:
+        """Where to look if there is no chain: all the seeds but one, the fewest articles first."""
+
     def __init__(
         self,
         *,
         chains: _abc.Iterable[Global___Chain] | None = ...,
         path: _abc.Iterable[Global___FindChainsResponse.Difference] | None = ...,
         sequence: _builtins.int = ...,
+        asked: Global___Concept | None = ...,
+        broader: _abc.Iterable[Global___Concept] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["asked", b"asked"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chains", b"chains", "path", b"path", "sequence", b"sequence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked", b"asked", "broader", b"broader", "chains", b"chains", "path", b"path", "sequence", b"sequence"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -689,20 +808,26 @@ class ConnectResponse(_message.Message):
 
     CHAIN_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
+    ENDS_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     @_builtins.property
     def chain(self) -> Global___Chain:
         """Absent if there is none."""
+
+    @_builtins.property
+    def ends(self) -> _containers.RepeatedCompositeFieldContainer[Global___Headline]:
+        """The two articles, as they were named."""
 
     def __init__(
         self,
         *,
         chain: Global___Chain | None = ...,
         sequence: _builtins.int = ...,
+        ends: _abc.Iterable[Global___Headline] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["chain", b"chain"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chain", b"chain", "sequence", b"sequence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chain", b"chain", "ends", b"ends", "sequence", b"sequence"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -755,3 +880,40 @@ class ScoreChainResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ScoreChainResponse: _TypeAlias = ScoreChainResponse  # noqa: Y015
+
+@_typing.final
+class AwaitUpdateRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANNEL_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    channel: _builtins.str
+    sequence: _builtins.int
+    def __init__(
+        self,
+        *,
+        channel: _builtins.str = ...,
+        sequence: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel", b"channel", "sequence", b"sequence"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwaitUpdateRequest: _TypeAlias = AwaitUpdateRequest  # noqa: Y015
+
+@_typing.final
+class AwaitUpdateResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwaitUpdateResponse: _TypeAlias = AwaitUpdateResponse  # noqa: Y015

@@ -49,6 +49,11 @@ class LatticeServiceStub:
                 request_serializer=newsloom_dot_v1_dot_lattice__pb2.BrowseRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_lattice__pb2.BrowseResponse.FromString,
                 _registered_method=True)
+        self.SuggestTerms = channel.unary_unary(
+                '/newsloom.v1.LatticeService/SuggestTerms',
+                request_serializer=newsloom_dot_v1_dot_lattice__pb2.SuggestTermsRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_lattice__pb2.SuggestTermsResponse.FromString,
+                _registered_method=True)
         self.FindChains = channel.unary_unary(
                 '/newsloom.v1.LatticeService/FindChains',
                 request_serializer=newsloom_dot_v1_dot_lattice__pb2.FindChainsRequest.SerializeToString,
@@ -63,6 +68,11 @@ class LatticeServiceStub:
                 '/newsloom.v1.LatticeService/ScoreChain',
                 request_serializer=newsloom_dot_v1_dot_lattice__pb2.ScoreChainRequest.SerializeToString,
                 response_deserializer=newsloom_dot_v1_dot_lattice__pb2.ScoreChainResponse.FromString,
+                _registered_method=True)
+        self.AwaitUpdate = channel.unary_unary(
+                '/newsloom.v1.LatticeService/AwaitUpdate',
+                request_serializer=newsloom_dot_v1_dot_lattice__pb2.AwaitUpdateRequest.SerializeToString,
+                response_deserializer=newsloom_dot_v1_dot_lattice__pb2.AwaitUpdateResponse.FromString,
                 _registered_method=True)
 
 
@@ -90,6 +100,13 @@ class LatticeServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SuggestTerms(self, request, context):
+        """Words and names that complete what is being typed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def FindChains(self, request, context):
         """The best chains, each of a different story.
         """
@@ -106,6 +123,13 @@ class LatticeServiceServicer:
 
     def ScoreChain(self, request, context):
         """The coherence of the caller's own chain.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AwaitUpdate(self, request, context):
+        """For publishers: returns once this replica has an update, or fails after a few seconds.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -129,6 +153,11 @@ def add_LatticeServiceServicer_to_server(servicer, server):
                     request_deserializer=newsloom_dot_v1_dot_lattice__pb2.BrowseRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_lattice__pb2.BrowseResponse.SerializeToString,
             ),
+            'SuggestTerms': grpc.unary_unary_rpc_method_handler(
+                    servicer.SuggestTerms,
+                    request_deserializer=newsloom_dot_v1_dot_lattice__pb2.SuggestTermsRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_lattice__pb2.SuggestTermsResponse.SerializeToString,
+            ),
             'FindChains': grpc.unary_unary_rpc_method_handler(
                     servicer.FindChains,
                     request_deserializer=newsloom_dot_v1_dot_lattice__pb2.FindChainsRequest.FromString,
@@ -143,6 +172,11 @@ def add_LatticeServiceServicer_to_server(servicer, server):
                     servicer.ScoreChain,
                     request_deserializer=newsloom_dot_v1_dot_lattice__pb2.ScoreChainRequest.FromString,
                     response_serializer=newsloom_dot_v1_dot_lattice__pb2.ScoreChainResponse.SerializeToString,
+            ),
+            'AwaitUpdate': grpc.unary_unary_rpc_method_handler(
+                    servicer.AwaitUpdate,
+                    request_deserializer=newsloom_dot_v1_dot_lattice__pb2.AwaitUpdateRequest.FromString,
+                    response_serializer=newsloom_dot_v1_dot_lattice__pb2.AwaitUpdateResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -237,6 +271,33 @@ class LatticeService:
             _registered_method=True)
 
     @staticmethod
+    def SuggestTerms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.LatticeService/SuggestTerms',
+            newsloom_dot_v1_dot_lattice__pb2.SuggestTermsRequest.SerializeToString,
+            newsloom_dot_v1_dot_lattice__pb2.SuggestTermsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def FindChains(request,
             target,
             options=(),
@@ -307,6 +368,33 @@ class LatticeService:
             '/newsloom.v1.LatticeService/ScoreChain',
             newsloom_dot_v1_dot_lattice__pb2.ScoreChainRequest.SerializeToString,
             newsloom_dot_v1_dot_lattice__pb2.ScoreChainResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AwaitUpdate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/newsloom.v1.LatticeService/AwaitUpdate',
+            newsloom_dot_v1_dot_lattice__pb2.AwaitUpdateRequest.SerializeToString,
+            newsloom_dot_v1_dot_lattice__pb2.AwaitUpdateResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,12 +39,16 @@ class LatticeServiceStub:
     """Concepts and covering edges."""
     Browse: _grpc.UnaryUnaryMultiCallable[_lattice_pb2.BrowseRequest, _lattice_pb2.BrowseResponse]
     """One concept, its articles and its neighbours."""
+    SuggestTerms: _grpc.UnaryUnaryMultiCallable[_lattice_pb2.SuggestTermsRequest, _lattice_pb2.SuggestTermsResponse]
+    """Words and names that complete what is being typed."""
     FindChains: _grpc.UnaryUnaryMultiCallable[_lattice_pb2.FindChainsRequest, _lattice_pb2.FindChainsResponse]
     """The best chains, each of a different story."""
     Connect: _grpc.UnaryUnaryMultiCallable[_lattice_pb2.ConnectRequest, _lattice_pb2.ConnectResponse]
     """The most coherent chain between two articles."""
     ScoreChain: _grpc.UnaryUnaryMultiCallable[_lattice_pb2.ScoreChainRequest, _lattice_pb2.ScoreChainResponse]
     """The coherence of the caller's own chain."""
+    AwaitUpdate: _grpc.UnaryUnaryMultiCallable[_lattice_pb2.AwaitUpdateRequest, _lattice_pb2.AwaitUpdateResponse]
+    """For publishers: returns once this replica has an update, or fails after a few seconds."""
 
 @_typing.type_check_only
 class LatticeServiceAsyncStub(LatticeServiceStub):
@@ -55,12 +59,16 @@ class LatticeServiceAsyncStub(LatticeServiceStub):
     """Concepts and covering edges."""
     Browse: _aio.UnaryUnaryMultiCallable[_lattice_pb2.BrowseRequest, _lattice_pb2.BrowseResponse]  # type: ignore[assignment]
     """One concept, its articles and its neighbours."""
+    SuggestTerms: _aio.UnaryUnaryMultiCallable[_lattice_pb2.SuggestTermsRequest, _lattice_pb2.SuggestTermsResponse]  # type: ignore[assignment]
+    """Words and names that complete what is being typed."""
     FindChains: _aio.UnaryUnaryMultiCallable[_lattice_pb2.FindChainsRequest, _lattice_pb2.FindChainsResponse]  # type: ignore[assignment]
     """The best chains, each of a different story."""
     Connect: _aio.UnaryUnaryMultiCallable[_lattice_pb2.ConnectRequest, _lattice_pb2.ConnectResponse]  # type: ignore[assignment]
     """The most coherent chain between two articles."""
     ScoreChain: _aio.UnaryUnaryMultiCallable[_lattice_pb2.ScoreChainRequest, _lattice_pb2.ScoreChainResponse]  # type: ignore[assignment]
     """The coherence of the caller's own chain."""
+    AwaitUpdate: _aio.UnaryUnaryMultiCallable[_lattice_pb2.AwaitUpdateRequest, _lattice_pb2.AwaitUpdateResponse]  # type: ignore[assignment]
+    """For publishers: returns once this replica has an update, or fails after a few seconds."""
 
 class LatticeServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -88,6 +96,14 @@ class LatticeServiceServicer(metaclass=_abc_1.ABCMeta):
         """One concept, its articles and its neighbours."""
 
     @_abc_1.abstractmethod
+    def SuggestTerms(
+        self,
+        request: _lattice_pb2.SuggestTermsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lattice_pb2.SuggestTermsResponse, _abc.Awaitable[_lattice_pb2.SuggestTermsResponse]]:
+        """Words and names that complete what is being typed."""
+
+    @_abc_1.abstractmethod
     def FindChains(
         self,
         request: _lattice_pb2.FindChainsRequest,
@@ -110,5 +126,13 @@ class LatticeServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_lattice_pb2.ScoreChainResponse, _abc.Awaitable[_lattice_pb2.ScoreChainResponse]]:
         """The coherence of the caller's own chain."""
+
+    @_abc_1.abstractmethod
+    def AwaitUpdate(
+        self,
+        request: _lattice_pb2.AwaitUpdateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lattice_pb2.AwaitUpdateResponse, _abc.Awaitable[_lattice_pb2.AwaitUpdateResponse]]:
+        """For publishers: returns once this replica has an update, or fails after a few seconds."""
 
 def add_LatticeServiceServicer_to_server(servicer: LatticeServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,3 +77,9 @@ class AnalyzedBatch:
         articles = [self.articles[row] for row in rows.tolist()]
         terms = self.terms.take(places)
         return type(self)(articles, terms, bounds, self.traits[rows])
+
+
+class Analyze(Protocol):
+    """The preprocessor's stage. `every_use` gives a row for each word that has a term."""
+
+    def __call__(self, articles: Sequence[Article], every_use: bool = False) -> AnalyzedBatch: ...

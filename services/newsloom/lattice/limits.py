@@ -17,6 +17,8 @@ MAX_CHAINS = 1_000
 MAX_LENGTH = 50
 MAX_HEADLINES = 1_000
 MAX_MINED = 1_000_000  # articles searched for chains
+MAX_REREAD = 200_000  # articles read again to find one phrase
+MAX_SUGGESTIONS = 100
 MAX_LISTED = 2_000_000  # articles named in one lattice or list of postings
 
 

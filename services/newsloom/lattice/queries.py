@@ -6,6 +6,7 @@ from math import log10
 import numpy as np
 
 from newsloom.contracts import lattice_pb2 as pb
+from newsloom.domain.batch import Analyze
 from newsloom.domain.errors import UserError
 from newsloom.lattice.chains import requests
 from newsloom.lattice.chains.between_articles import (
@@ -20,11 +21,22 @@ from newsloom.lattice.fca.concepts import Lattice, build_lattice, pruned
 from newsloom.lattice.fca.export import articles_of, check_format, export
 from newsloom.lattice.fca.term_selection import choose, commonest_terms, context_of
 from newsloom.lattice.index.database import Index
-from newsloom.lattice.index.selection import NO_TERMS, Analyze, Selection
-from newsloom.lattice.limits import MAX_LENGTH, MAX_LISTED, MAX_TOP_TERMS, Cancellation, bounded
-from newsloom.runtime.errors import TooCostly
+from newsloom.lattice.index.reader import DEFAULT_CHANNEL
+from newsloom.lattice.index.selection import NO_TERMS, Selection
+from newsloom.lattice.limits import (
+    MAX_LENGTH,
+    MAX_LISTED,
+    MAX_SUGGESTIONS,
+    MAX_TOP_TERMS,
+    MAX_WORD,
+    Cancellation,
+    bounded,
+)
+from newsloom.lattice.seeds.suggestions import suggestions
+from newsloom.runtime.errors import TooCostly, Unavailable
 
-LISTED_TERMS = 50
+LISTED_TERMS, SUGGESTIONS = 50, 10
+AWAIT_SECONDS = 3
 TERMS, MIN_SUPPORT, MIN_STABILITY = 200, 5, 2
 MAX_SENT = 100_000  # concepts in one response
 
@@ -43,10 +55,10 @@ class Queries:
     index: Index
     analyze: Analyze
 
-    def list_terms(self, request: pb.ListTermsRequest, _: Cancellation) -> pb.ListTermsResponse:
+    def list_terms(self, request: pb.ListTermsRequest, stop: Cancellation) -> pb.ListTermsResponse:
         top = bounded("top", request.top or LISTED_TERMS, 1, MAX_TOP_TERMS)
         with self.index.reading(request.scope.channel) as reader:
-            selection = Selection(reader, request.scope, self.analyze)
+            selection = Selection(reader, request.scope, self.analyze, stop)
             places = reader.places(request.scope, originals=False)
             ids = selection.seed_ids if selection.seeds else commonest_terms(selection, places, top)
             chosen = context_of(selection, ids, places)
@@ -66,7 +78,7 @@ class Queries:
                 term.postings.add(key=key, id=given, count=int(chosen.counts[at]))
         return response
 
-    def lattice(self, request: pb.BuildLatticeRequest, stop: Cancellation) -> Built:
+    def lattice(self, request: pb.BuildLatticeRequest, stop: Cancellation, most: int = 0) -> Built:
         paper = request.scope.profile == "paper"
         top, floor, stability = (requests.PAPER_TERMS, 0, 0)
         if not paper:
@@ -75,19 +87,19 @@ class Queries:
         floor = request.min_support if request.HasField("min_support") else floor
         stability = request.min_stability if request.HasField("min_stability") else stability
         with self.index.reading(request.scope.channel) as reader:
-            chosen = choose(Selection(reader, request.scope, self.analyze), top, max(1, floor))
+            chosen = choose(
+                Selection(reader, request.scope, self.analyze, stop), top, max(1, floor)
+            )
             names = reader.names(chosen.places) if request.articles else []
         whole = build_lattice(chosen.context, floor, cancellation=stop)
-        return Built(pruned(whole, stability, request.keep, stop), names, reader.sequence)
+        return Built(pruned(whole, stability, request.keep, stop, most), names, reader.sequence)
 
     def build_lattice(
         self, request: pb.BuildLatticeRequest, stop: Cancellation
     ) -> pb.BuildLatticeResponse:
         check_format(request.format or "json")
-        built = self.lattice(request, stop)
+        built = self.lattice(request, stop, 0 if request.format == "plot" else MAX_SENT)
         lattice, response = built.lattice, pb.BuildLatticeResponse(sequence=built.sequence)
-        if len(lattice) > MAX_SENT and request.format != "plot":
-            raise TooCostly(f"{len(lattice):,} concepts: set keep to {MAX_SENT:,} or less")
         if request.articles and lattice.support.sum() > MAX_LISTED:
             raise TooCostly(
                 f"over {MAX_LISTED:,} articles to list: leave articles off, or set keep"
@@ -102,16 +114,31 @@ class Queries:
             return response
         for number in range(len(lattice)):
             stop.check()
-            concept = neighbours.concept_message(lattice, number)
-            concept.articles.extend(articles_of(lattice, number, keys) if keys else ())
-            response.concepts.append(concept)
+            response.concepts.add(
+                terms=lattice.words(number),
+                support=int(lattice.support[number]),
+                stability=int(lattice.stability[number]),
+                articles=articles_of(lattice, number, keys) if keys else (),
+            )
         for broader, narrower in lattice.edges.tolist():
             response.edges.add(broader=broader, narrower=narrower)
         return response
 
     def browse(self, request: pb.BrowseRequest, stop: Cancellation) -> pb.BrowseResponse:
         with self.index.reading(request.scope.channel) as reader:
-            return neighbours.browse(Selection(reader, request.scope, self.analyze), request, stop)
+            return neighbours.browse(
+                Selection(reader, request.scope, self.analyze, stop), request, stop
+            )
+
+    def suggest_terms(
+        self, request: pb.SuggestTermsRequest, stop: Cancellation
+    ) -> pb.SuggestTermsResponse:
+        limit = bounded("limit", request.limit or SUGGESTIONS, 1, MAX_SUGGESTIONS)
+        bounded("the length of typed", len(request.typed), 0, MAX_WORD)
+        with self.index.reading(request.scope.channel) as reader:
+            selection = Selection(reader, request.scope, self.analyze, stop)
+            found = suggestions(selection, self.analyze, request.typed)
+        return pb.SuggestTermsResponse(suggestions=found[:limit], sequence=reader.sequence)
 
     def find_chains(
         self, request: pb.FindChainsRequest, stop: Cancellation
@@ -126,8 +153,11 @@ class Queries:
                 raise UserError("a connection needs two different articles")
             paths = connections(candidates_between(reader, ends), ends, longest)
             scorer = Scorer.reading(reader, paths, NO_TERMS)
+            named = list(map(reader.headlines(ends).__getitem__, ends))
         chains = requests.best_first(scorer, [Proposal(path, []) for path in paths], stop)
-        return pb.ConnectResponse(chain=best_connection(chains), sequence=reader.sequence)
+        return pb.ConnectResponse(
+            chain=best_connection(chains), ends=named, sequence=reader.sequence
+        )
 
     def score_chain(self, request: pb.ScoreChainRequest, _: Cancellation) -> pb.ScoreChainResponse:
         bounded("a chain's length", len(request.articles), 2, MAX_LENGTH)
@@ -137,3 +167,10 @@ class Queries:
                 raise UserError("an article may stand in a chain only once")
             scorer = Scorer.reading(reader, [places], NO_TERMS)
         return pb.ScoreChainResponse(chain=scorer.chain(places), sequence=reader.sequence)
+
+    def await_update(self, request: pb.AwaitUpdateRequest) -> pb.AwaitUpdateResponse:
+        if not self.index.reaches(
+            request.channel or DEFAULT_CHANNEL, request.sequence, AWAIT_SECONDS
+        ):
+            raise Unavailable("the lattice's index is behind the archive; try again shortly")
+        return pb.AwaitUpdateResponse()

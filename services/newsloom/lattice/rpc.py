@@ -27,9 +27,12 @@ class LatticeRpc:
         self.ListTerms = self._served(queries.list_terms)
         self.BuildLattice = self._served(queries.build_lattice)
         self.Browse = self._served(queries.browse)
+        self.SuggestTerms = self._served(queries.suggest_terms)
         self.FindChains = self._served(queries.find_chains)
         self.Connect = self._served(queries.connect)
         self.ScoreChain = self._served(queries.score_chain)
+        # It does no work, so it takes no turn.
+        self.AwaitUpdate = lambda request, _: queries.await_update(request)
 
     def _served(
         self, answer: Callable[[Request, Cancellation], Response]

@@ -4,8 +4,9 @@ import threading
 import time
 from contextlib import closing
 
+from newsloom.domain.batch import Analyze
+from newsloom.lattice.index import upgrade
 from newsloom.lattice.index.database import Index
-from newsloom.lattice.index.selection import Analyze
 from newsloom.lattice.queries import Queries
 from newsloom.lattice.rpc import api
 from newsloom.lattice.settings import LatticeSettings
@@ -30,9 +31,11 @@ def serve(
 ) -> None:
     """Until it has caught up it answers nothing, since it may yet meet a kill."""
     private_folder(settings.data)
+    if upgrade.is_outdated(settings.data / FILE):
+        upgrade.remove(settings.data / FILE)  # the log has the bodies that it lacks
     caught_up = threading.Event()
     with (
-        closing(Index(settings.data / FILE, retention_days)) as index,
+        closing(Index(settings.data / FILE, retention_days, analyze=analyze)) as index,
         serve_health(server, caught_up.is_set),
         serve_grpc(server, [api(Queries(index, analyze), caught_up.is_set)], caught_up.is_set),
     ):

@@ -11,6 +11,7 @@ from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.archive.history import History
 from newsloom.publisher.edits import history
 from newsloom.publisher.edits.commands import command_for, outcome_of
+from newsloom.publisher.lattice_proxy import LatticeProxy
 from newsloom.publisher.overview import digest, related, strands
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries import catch_up, listing, lookup, thread, timeline
@@ -36,6 +37,7 @@ class PublisherApi:
     def __init__(self, archive: Archive, peers: Peers, ready: Callable[[], bool]) -> None:
         self.archive = archive
         self.peers = peers
+        self.lattice = LatticeProxy(archive, peers, self.check_ready)
         self.ready = ready
 
     def read(self, channel: str) -> AbstractContextManager[Snapshot]:

@@ -19,7 +19,6 @@ from newsloom.publisher.api import PublisherApi, selection_of
 from newsloom.publisher.live import Broadcasts, SubscriberLimit
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.serving.auth import ServerSettings, authorize
-from newsloom.runtime.serving.grpc_client import refusals
 from newsloom.runtime.serving.grpc_server import MAX_CALLS, Api, token_in
 
 RECHECK_SECONDS = 30
@@ -63,10 +62,10 @@ class PublisherRpc:
     def ListChains(
         self, request: ListChainsRequest, context: grpc.ServicerContext
     ) -> ListChainsResponse:
-        call = self._desk.peers.lattice.FindChains.future(request.query)
-        context.add_callback(call.cancel)  # type: ignore[arg-type]
-        with refusals():
-            return ListChainsResponse(found=call.result())
+        leaving: Any = context.add_callback
+        return ListChainsResponse(
+            found=self._desk.lattice.ask("FindChains", request.query, leaving)
+        )
 
     def Subscribe(
         self, request: SubscribeRequest, context: grpc.ServicerContext

@@ -60,6 +60,7 @@ class Publisher:
         self.apis = [
             rpc.api(publisher, self._broadcasts, server),
             watch_rpc.api(watches, self._broadcasts, self._base),
+            publisher.lattice.api(),
         ]
         self._settings, self._cursors = settings, cursors
         self._threads: list[threading.Thread] = []

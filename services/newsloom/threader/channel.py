@@ -15,7 +15,7 @@ from newsloom.contracts.updates_pb2 import (
     ThreadUpdate,
     TitleRecord,
 )
-from newsloom.domain.batch import AnalyzedBatch, check_layout
+from newsloom.domain.batch import Analyze, AnalyzedBatch, check_layout
 from newsloom.domain.terms import TERM, text_of
 from newsloom.domain.withdrawal import WITHDRAWALS, promoted_by
 from newsloom.domain.words import GENUS_LIMIT, Words
@@ -30,6 +30,7 @@ from newsloom.threader.profile import Profile
 from newsloom.threader.state import seen
 from newsloom.threader.state.arcs import Arcs
 from newsloom.threader.state.channel_state import ChannelState
+from newsloom.threader.state.old_terms import ArticlesOf, analysed_again, is_outdated
 from newsloom.threader.state.resume import original_of, resume_engine
 from newsloom.threader.stored_stats import stats_of
 
@@ -63,7 +64,7 @@ class Channel:
     """Not safe for two threads at once. After an exception, make a new one from the store."""
 
     def __init__(self, name: str, profile: Profile, tables: Tables) -> None:
-        self.name = name
+        self.name, self._profile = name, profile
         self._limit = None if profile.paper else GENUS_LIMIT
         self._state = ChannelState(profile, tables)
         self._engine = resume_engine(profile, self._state)
@@ -94,6 +95,20 @@ class Channel:
         self._thread(list(run.values()))
         entries, self._entries = self._entries, []
         return Step(entries, self._state.take_changes() if entries else {})
+
+    def update_terms(self, articles_of: ArticlesOf, analyze: Analyze) -> Changes:
+        """Analyses again the held articles of format 1. Gives what to store, if anything."""
+        state = self._state
+        keys = [key for key, held in state.held.items() if is_outdated(held.analysis)]
+        if self._profile.paper or not keys:  # the paper's terms have not changed
+            return {}
+        articles = articles_of(self.name, keys)
+        for key in keys:
+            held = state.held[key].analysis
+            state.set_analysis(key, analysed_again(held, articles.get(key), analyze))
+        changes = state.take_changes()
+        self._engine = resume_engine(self._profile, state)
+        return changes
 
     def match(self, draft: AnalyzedBatch) -> MatchResponse:
         columns, engine = columns_of(draft), self._engine

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import LogEntry
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.errors import UserError
 from newsloom.domain.withdrawal import removes_words
 from newsloom.runtime.cluster import Cluster
@@ -27,6 +28,7 @@ from newsloom.threader.decode import STAGE, Item
 from newsloom.threader.profile import Profile
 from newsloom.threader.recovery import PartitionState, PublishedLog
 from newsloom.threader.state.channel_state import StateError
+from newsloom.threader.state.old_terms import is_outdated
 
 
 def store_of(cluster: Cluster, number: int) -> RedisState:
@@ -50,12 +52,14 @@ class Partition:
         profile: Profile,
         address: str,
         producer: Producer,
+        analyze: Analyze,
         scrub: Callable[[], None] = lambda: None,
     ) -> None:
         self._cluster = cluster
         self._number = number
         self._profile = profile
         self._producer = producer
+        self._analyze = analyze
         self._scrub = scrub
         self._owner = f"{address} {uuid.uuid4().hex}"
         self._store = store_of(cluster, number)
@@ -131,9 +135,18 @@ class Partition:
                 f"channel {strays[0]!r} no longer maps to its partition, {self._number}; "
                 "the topics' partition count must never change"
             )
+        self._update_terms()
         self.settled = True
         self._scrub()  # the last owner may not have got to it, or Redis may be from a backup
         self._measure([])
+
+    def _update_terms(self) -> None:
+        def articles_of(channel: str, keys: Sequence[str]) -> dict[str, Article]:
+            return PublishedLog(self._cluster, self._number).articles(channel, keys)
+
+        for name, channel in self._channels.items():
+            if changes := channel.update_terms(articles_of, self._analyze):
+                self._commit(self._offset, recovery.of_channel(name, changes))
 
     def _load(self, state: PartitionState) -> bool:
         try:
@@ -149,6 +162,9 @@ class Partition:
         changes: Changes = {}
         channels, letters = decode.by_channel(messages, self._belongs)
         for name, items in channels.items():
+            for analyzed in (item.input.analyzed for item in items):
+                if is_outdated(analyzed.analysis):  # it waited in the topic through an upgrade
+                    analyzed.analysis.CopyFrom(self._analyze([analyzed.article]).analysis(0))
             step = self._thread(name, items, letters)
             entries += step.entries
             changes |= recovery.of_channel(name, step.changes)

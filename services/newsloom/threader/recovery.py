@@ -1,7 +1,7 @@
 """Bringing a partition's stored state into line with what was published, which is the truth."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,6 +9,7 @@ from typing import Self
 
 from google.protobuf.message import DecodeError
 
+from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import LogEntry, ThreadUpdate
 from newsloom.runtime.cluster import Cluster
 from newsloom.runtime.kafka import offsets
@@ -91,6 +92,12 @@ class PublishedLog:
             state.channels[name] = rebuild(entries, profile)
         log.warning("state rebuilt from the published log", extra={"partition": self._number})
         return state
+
+    def articles(self, channel: str, keys: Sequence[str]) -> dict[str, Article]:
+        """The latest version of each."""
+        wanted = set(keys)
+        own = (entry.article.article for entry in self._entries(0) if entry.channel == channel)
+        return {article.key: article for article in own if article.key in wanted}
 
     def _entries(self, start: int) -> Iterator[LogEntry]:
         if start >= self.end:

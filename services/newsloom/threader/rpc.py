@@ -1,17 +1,16 @@
 """The threader's gRPC service: Match and Edit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import grpc
 
-from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.threader_pb2 import EditRequest, EditResponse, MatchRequest, MatchResponse
 from newsloom.contracts.threader_pb2_grpc import (
     ThreaderServiceServicer,
     add_ThreaderServiceServicer_to_server,
 )
 from newsloom.contracts.updates_pb2 import EditorCommand, ThreaderInput
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.errors import UserError
 from newsloom.runtime.errors import TooCostly
 from newsloom.runtime.serving.grpc_server import Api
@@ -21,7 +20,6 @@ DEFAULT_CHANNEL = "main"
 MAX_DRAFT_BYTES = 1 << 20
 MAX_COMMAND_BYTES = 16 << 20
 
-Analyze = Callable[[Sequence[Article]], AnalyzedBatch]
 Match = Callable[[str, AnalyzedBatch], MatchResponse]
 # Gives the owner's answer, or None if the channel is ours.
 Forward = Callable[[MatchRequest, grpc.ServicerContext], MatchResponse | None]

@@ -10,7 +10,7 @@ import grpc
 from newsloom.contracts.threader_pb2 import MatchRequest, MatchResponse
 from newsloom.contracts.threader_pb2_grpc import ThreaderServiceStub
 from newsloom.contracts.updates_pb2 import EditorCommand, ThreaderInput, ThreaderInputs
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.runtime.cluster import TRANSIENT, Cluster
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.kafka.faust_worker import run_worker
@@ -26,7 +26,7 @@ from newsloom.runtime.serving.health import serve_health
 from newsloom.threader.decode import STAGE
 from newsloom.threader.partition import Partition, address_of, store_of
 from newsloom.threader.profile import Profile
-from newsloom.threader.rpc import Analyze, ThreaderRpc, api
+from newsloom.threader.rpc import ThreaderRpc, api
 
 FORWARDED = "newsloom-forwarded"
 FORWARD_SECONDS = 10.0
@@ -36,12 +36,18 @@ class Threader:
     """The partitions that this process holds, and the way to those that it does not."""
 
     def __init__(
-        self, cluster: Cluster, profile: Profile, server: ServerSettings, producer: Producer
+        self,
+        cluster: Cluster,
+        profile: Profile,
+        server: ServerSettings,
+        producer: Producer,
+        analyze: Analyze,
     ) -> None:
         self.address = ""
         self._cluster = cluster
         self._profile = profile
         self._producer = producer
+        self._analyze = analyze
         self.scrubber = redis_scrubber(cluster)
         self._held: dict[int, Partition] = {}
         self._peer = lru_cache(64)(lambda address: ThreaderServiceStub(dial(address, server)))
@@ -53,6 +59,7 @@ class Threader:
             self._profile,
             self.address,
             self._producer,
+            self._analyze,
             self.scrubber.request,
         )
         self._held[number] = taken
@@ -106,7 +113,7 @@ def serve(
     stop: threading.Event,
 ) -> None:
     with closing(Producer(cluster)) as producer:
-        threader = Threader(cluster, profile, server, producer)
+        threader = Threader(cluster, profile, server, producer, analyze)
         partitions = Partitions(cluster, STAGE, cluster.topics.analyzed, threader.take_over)
         servicer = ThreaderRpc(analyze, threader.match, threader.enqueue, threader.forward)
         with (

@@ -33,7 +33,7 @@ def folder(tmp_path):
 @contextmanager
 def opened(folder, analyze):
     with ExitStack() as stack:
-        channels, archive, index = open_stores(stack, folder, Profile.named(window=10), 0)
+        channels, archive, index = open_stores(stack, folder, Profile.named(window=10), 0, analyze)
         SqliteStore(folder.gatherer).close()
         SqliteCursors(folder.webhooks).close()
         stages = Stages(analyze, channels, {"publisher": archive, "lattice": index})

@@ -67,9 +67,30 @@ def test_seed_words_in_any_form_choose_the_story(news):
     chains = find(news, "STRIKING")
     assert chains and {stories[name] for name in ids(chains[0])} == {"port-strike"}
     assert list(map(ids, find(news, "strikes"))) == list(map(ids, chains))
-    either = find(news, "Halvik", "Skylark")
-    assert {"minister", "airline-bid"} <= {stories[ids(chain)[0]] for chain in either}
     assert not find(news, "zanzibarite")
+
+
+def test_a_concept_with_no_chain_says_so_and_offers_the_broader_ones(news):
+    request = pb.FindChainsRequest(scope=pb.Scope(terms=["Halvik", "Skylark"]))
+    found = news.queries.find_chains(request, NEVER)
+    assert not found.chains and found.asked.terms == ["Halvik", "Skylark"]
+    assert {" ".join(concept.terms) for concept in found.broader} == {"Halvik", "Skylark"}
+    assert all(find(news, *concept.query) for concept in found.broader)
+
+
+def test_every_chain_holds_only_articles_of_the_concept_asked_for(news):
+    def browse(terms):
+        request = pb.BrowseRequest(scope=pb.Scope(terms=terms), limit=200)
+        return news.queries.browse(request, NEVER)
+
+    steps = 0
+    for story in browse([]).narrower[:4]:
+        for concept in story, *browse(story.query).narrower[:3]:
+            own = {article.id for article in browse(concept.query).articles}
+            for chain in find(news, *concept.query):
+                assert set(ids(chain)) <= own
+                steps += len(chain.steps)
+    assert steps > 20
 
 
 @pytest.mark.parametrize(

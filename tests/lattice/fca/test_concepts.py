@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsloom.domain.errors import UserError
+from newsloom.lattice.fca import closure
 from newsloom.lattice.fca.concepts import build_lattice, pruned
 from newsloom.lattice.fca.context import Context, read_context
+from newsloom.lattice.fca.size_estimate import estimated_size
 from newsloom.lattice.limits import Cancellation, Cancelled
 from newsloom.lattice.ragged import grouped, ragged
 from newsloom.runtime.errors import TooCostly
@@ -110,6 +112,28 @@ def test_a_lattice_that_would_explode_is_refused_by_naming_the_setting():
     with pytest.raises(TooCostly, match="min-support"):
         build_lattice(every_subset(60))
     assert len(build_lattice(every_subset(60), min_support=58)) == 1 + 60 + 60 * 59 // 2
+
+
+def random_context(articles, terms, each):
+    chance = np.random.default_rng(1)
+    share = 1 / np.arange(1, terms + 1) / np.log(terms)
+    rows = chance.random((articles, terms)) < each * share
+    return context_of([np.flatnonzero(row).tolist() for row in rows], terms)
+
+
+@pytest.mark.parametrize("floor", [1, 3, 20])
+def test_the_estimate_is_near_the_size_and_refuses_no_lattice_that_fits(floor):
+    context = random_context(1000, 300, 6)
+    size, frequency = len(build_lattice(context, floor)), context.postings.sizes()
+    by_rank = np.argsort(frequency, kind="stable")[np.count_nonzero(frequency < floor) :]
+    assert 0.6 < estimated_size(context, by_rank, floor)[0] / size < 1.3
+    assert len(build_lattice(context, floor, max_concepts=size)) == size
+
+
+def test_a_hopeless_lattice_is_refused_without_a_search(monkeypatch):
+    monkeypatch.delattr(closure, "search")
+    with pytest.raises(TooCostly, match="min-support"):
+        build_lattice(random_context(3000, 2000, 60))
 
 
 def test_a_wide_context_is_searched_up_to_the_limit_on_terms():

@@ -6,6 +6,7 @@ import pytest
 from lxml import etree
 
 from newsloom.contracts import lattice_pb2 as pb
+from newsloom.domain.errors import UserError
 from newsloom.lattice.fca.concepts import build_lattice
 from newsloom.lattice.fca.context import Context
 from newsloom.lattice.fca.export import export
@@ -39,11 +40,45 @@ def test_every_neighbour_can_be_browsed_in_turn(news):
     top = browse(news.queries)
     assert not top.broader and len(top.narrower) >= 5
     for narrower in top.narrower:
-        below = browse(news.queries, *narrower.terms)
+        below = browse(news.queries, *narrower.query)
         assert below.concept.support == narrower.support
         assert below.broader
         for neighbour in (*below.broader[:2], *below.narrower[:2]):
-            assert browse(news.queries, *neighbour.terms).concept.support == neighbour.support
+            assert browse(news.queries, *neighbour.query).concept.support == neighbour.support
+
+
+def test_a_link_leads_to_its_own_term_however_the_spelling_would_be_read(wire):
+    for day, (language, title) in enumerate(
+        [("de", "Kiew: Gift im Hafen"), ("de", "Kiew findet Gift"), ("en", "Kiew gets a gift")]
+        + [("fr", "Kiew: un hélicoptère, des morts"), ("fr", "Les morts de Kiew")]
+        + [("en", "Kiew helicopter crashes"), ("no", "Helikopter styrter ved Kiew")] * 2
+    ):
+        wire.add(str(day), title, day, thread=1, language=language)
+    found = browse(wire.queries)
+    concepts = [*found.narrower, *(node.concept for node in found.nodes)]
+    assert len(found.narrower) > 2
+    for concept in concepts:
+        assert browse(wire.queries, *concept.query).concept.support == concept.support
+
+
+def test_no_two_nodes_of_a_diagram_have_one_name(news):
+    for terms in [], ["storm"], ["Halvik", "minister"], ["strike", "port"]:
+        nodes = browse(news.queries, *terms).nodes
+        assert len({" + ".join(node.name) for node in nodes}) == len(nodes) > 3
+
+
+def test_pages_repeat_and_miss_nothing_while_articles_come_and_go(wire):
+    for number in range(7):
+        wire.add(f"old{number}", "Ferry sinks", day=number // 3)
+    listed, page = [], ""
+    while page or not listed:
+        found = browse(wire.queries, "ferry", limit=2, page=page)
+        listed, page = listed + [article.id for article in found.articles], found.next_page
+        wire.add(f"new{len(listed)}", "Ferry raised", day=9)
+        wire.kill(listed[-1])
+    assert listed == [f"old{number}" for number in reversed(range(7))]
+    with pytest.raises(UserError, match="next_page"):
+        browse(wire.queries, page="2")
 
 
 def test_a_ticker_that_spells_a_stop_word_can_be_browsed(wire):

@@ -162,7 +162,7 @@ def test_channels_and_categories_are_kept_apart(wire, tmp_path):
         postings(wire.index, channel="weather")
 
 
-@pytest.mark.parametrize(("version", "cause"), [(2, "format 2"), (0, "not a lattice index")])
+@pytest.mark.parametrize(("version", "cause"), [(3, "format 3"), (0, "not a lattice index")])
 def test_a_newer_or_foreign_file_is_refused(tmp_path, version, cause):
     with closing(apsw.Connection(str(tmp_path / "other"))) as db:
         db.execute(f"CREATE TABLE other (a); PRAGMA user_version = {version}")

@@ -25,6 +25,9 @@ def test_chains_the_lattice_feeds_and_pushes(embedded):
     assert run.get("chains/connect", first=keys[0], last=keys[-1])["chain"]["steps"]
     word = run.get("lattice/terms", top=1)["terms"][0]["word"]
     assert run.get("lattice/browse", terms=[word], since="2000-01-01")["articles"]
+    seeds = run.get("lattice/browse", terms="the strike at Calder Bay")["seeds"]
+    assert [seed["word"] for seed in seeds] == ["strike", "Calder Bay"]
+    assert run.get("lattice/suggestions", typed="calder b")["suggestions"][0] == "Calder Bay"
     assert run.get("lattice", top_terms=5)["edges"]
     assert run.http.get("/v1/channels/main/chains/connect?first=no&last=such").is_client_error
     (receipt,) = run.post("articles?feed=desk", {"id": "1", "title": "Harvest begins"})["receipts"]

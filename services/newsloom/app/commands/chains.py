@@ -91,4 +91,4 @@ def chains(
             printing.write(printing.chains_jsonl(found.chains))
         else:
             printing.write(printing.path_text(found.path) if found.path else ())
-            printing.write(printing.chains_text(found.chains))
+            printing.write(printing.chains_text(found.chains, found.asked))

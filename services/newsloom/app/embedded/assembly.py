@@ -65,10 +65,10 @@ def _serve(
     listener: socket.socket,
     stop: threading.Event,
 ) -> None:
-    channels, archive, index = open_stores(
-        stack, folder, settings.profile, settings.archive.retention_days
-    )
     analyze = Analyzer(settings.profile.name).analyze
+    channels, archive, index = open_stores(
+        stack, folder, settings.profile, settings.archive.retention_days, analyze
+    )
     stages = Stages(analyze, channels, {"publisher": archive, "lattice": index})
     gatherer = _GathererPeer()
 
@@ -79,11 +79,8 @@ def _serve(
         if command.HasField("kill"):
             gatherer.feeds.kill(command.channel, command.kill.key)
 
-    apis = [
-        threader_rpc.api(threader_rpc.ThreaderRpc(analyze, stages.match, edit)),
-        lattice_rpc.api(Queries(index, analyze)),
-    ]
-    peers = _peers(stack, apis, gatherer)
+    threader = threader_rpc.api(threader_rpc.ThreaderRpc(analyze, stages.match, edit))
+    peers = _peers(stack, [threader, lattice_rpc.api(Queries(index, analyze))], gatherer)
     cursors = stack.enter_context(closing(SqliteCursors(folder.webhooks)))
     bound = settings.server.model_copy(update={"port": listener.getsockname()[1]})
     watch_log = stack.enter_context(closing(LocalWatchLog(folder.watches)))
@@ -96,7 +93,7 @@ def _serve(
     gatherer.feeds = feeds
 
     grpc_port = _serve_grpc(
-        stack, settings.server, [*apis, gatherer_rpc.api(feeds), *publisher.apis]
+        stack, settings.server, [threader, gatherer_rpc.api(feeds), *publisher.apis]
     )
     port = stack.enter_context(serve_http(publisher.app, settings.server, listener))
     stack.callback(publisher.end_streams)

@@ -7,9 +7,10 @@ from io import BytesIO
 from google.protobuf.proto import parse_length_prefixed, serialize_length_prefixed
 
 from newsloom.app.embedded.folder import REMEDY, DataFolder
+from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import LogEntry, ThreaderInput
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.errors import UserError
 from newsloom.runtime.errors import NotFound
 from newsloom.runtime.metrics import WINDOW_SIZE
@@ -21,6 +22,7 @@ from newsloom.threader.profile import Profile
 from newsloom.threader.recovery import PartitionState, of_channel, updates
 from newsloom.threader.rpc import DEFAULT_CHANNEL
 from newsloom.threader.state.channel_state import StateError
+from newsloom.threader.state.old_terms import ArticlesOf
 
 OWNER = "run"  # the folder's lock already keeps out any other
 UNPUBLISHED, LATEST = "unpublished", b"latest"  # the one field that holds articles' text
@@ -48,6 +50,17 @@ class Channels:
             raise UserError(f"{self._folder.threader} is damaged ({error}); {REMEDY}") from None
         except UserError as error:
             raise UserError(f"cannot resume {self._folder.path}: {error}") from None
+
+    def update_terms(self, archived: ArticlesOf, analyze: Analyze) -> None:
+        """Analyses again the held articles of format 1."""
+
+        def articles_of(channel: str, keys: Sequence[str]) -> dict[str, Article]:
+            waiting = (entry.article.article for entry in self.pending if entry.channel == channel)
+            return {**archived(channel, keys), **{article.key: article for article in waiting}}
+
+        for name, channel in self._channels.items():
+            if changes := channel.update_terms(articles_of, analyze):
+                self._commit(self.offset, of_channel(name, changes), self.pending)
 
     def sequences(self) -> dict[str, int]:
         return {name: channel.sequence for name, channel in self._channels.items()}

@@ -11,7 +11,7 @@ from newsloom.app.embedded.channels import Channels
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import EditorCommand, LogEntry, ThreaderInput
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.withdrawal import removes_words
 from newsloom.gatherer.store.protocol import StageFailed
 from newsloom.runtime import metrics
@@ -19,7 +19,6 @@ from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.kafka.dead_letters import fault
 from newsloom.threader.channel import check
 from newsloom.threader.recovery import updates
-from newsloom.threader.rpc import Analyze
 
 
 class Follower(Protocol):

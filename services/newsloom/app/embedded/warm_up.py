@@ -2,9 +2,9 @@
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import ThreaderInput
+from newsloom.domain.batch import Analyze
 from newsloom.threader.channel import Channel
 from newsloom.threader.profile import Profile
-from newsloom.threader.rpc import Analyze
 
 
 def warm(analyze: Analyze, profile: Profile) -> None:

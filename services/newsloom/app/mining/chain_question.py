@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from newsloom.app.mining.printing import no_chain, no_connection
 from newsloom.app.report import Report
 from newsloom.contracts import lattice_pb2 as pb
 from newsloom.domain.errors import UserError
@@ -32,7 +33,7 @@ class ChainQuestion:
             if (connected := queries.connect(ends, never)).HasField("chain"):
                 found.chains.append(connected.chain)
             else:
-                report.note(f"no chain connects {first} and {last}")
+                report.note(no_connection(connected.ends))
         elif self.score:
             for articles in self.score:
                 own = pb.ScoreChainRequest(channel=channel, articles=articles)
@@ -40,7 +41,6 @@ class ChainQuestion:
         else:
             found = queries.find_chains(self.search, never)
             if not found.chains:
-                hint = "other --terms, " if self.search.scope.terms else ""
-                report.note(f"no chain was found; try {hint}a lower --min-length or --min-days")
+                report.note(no_chain(found))
         report.clear()
         return found

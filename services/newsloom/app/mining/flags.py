@@ -25,7 +25,8 @@ class Method(StrEnum):
 
 Profile = Annotated[Method, typer.Option(help="`paper` is the 2015 method, exactly.")]
 Terms = Annotated[
-    list[str] | None, typer.Option(metavar="WORD,...", help="Seed words: only articles with them.")
+    list[str] | None,
+    typer.Option(metavar="WORD,...", help="Seed words and names: only articles with them."),
 ]
 TopTerms = Annotated[int | None, count("How many terms the lattice is built on.", 1)]
 StopWords = Annotated[

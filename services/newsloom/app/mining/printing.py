@@ -1,21 +1,35 @@
 """Chains and the inverted index, for people and for programs."""
 
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import orjson
 
-from newsloom.contracts.lattice_pb2 import Chain, FindChainsResponse, Headline, ListTermsResponse
+from newsloom.contracts.lattice_pb2 import (
+    Chain,
+    Concept,
+    FindChainsResponse,
+    Headline,
+    ListTermsResponse,
+)
 from newsloom.domain.times import from_ms
 from newsloom.runtime.printable import printable
+
+COHERENCE = """\
+Coherence is how strongly the same few words carry a chain's weakest step. Unrelated articles
+score near 0, and higher is better. Compare figures only within one archive.
+"""
 
 
 def write(pieces: Iterable[str]) -> None:
     sys.stdout.buffer.writelines(map(str.encode, pieces))
 
 
-def chains_text(chains: Sequence[Chain]) -> Iterator[str]:
+def chains_text(chains: Sequence[Chain], asked: Concept) -> Iterator[str]:
+    if chains and asked.terms:
+        yield f"Among {_holding(asked)}:\n\n"
     for rank, chain in enumerate(chains, 1):
         terms = _words(chain.terms) or "(no word holds it together)"
         yield f"{rank}. {terms}  [coherence {chain.coherence:.3g}]\n"
@@ -26,6 +40,27 @@ def chains_text(chains: Sequence[Chain]) -> Iterator[str]:
             if said := "; ".join(f"{verb} {_words(words)}" for verb, words in notes if words):
                 yield f"{'':15}{said}\n"
         yield "\n"
+    if chains:
+        yield COHERENCE
+
+
+def no_chain(found: FindChainsResponse) -> str:
+    asked, fewer = found.asked, "a lower --min-length or --min-days"
+    if not asked.terms:
+        return f"no chain was found; try {fewer}"
+    hints = [
+        f"--terms {printable(shlex.quote(','.join(each.query)))} ({_articles(each.support)})"
+        for each in found.broader
+    ]
+    hints += [fewer] if asked.support > 1 else []
+    return (
+        f"there is no chain among {_holding(asked)}; try {', or '.join(hints) or 'other --terms'}"
+    )
+
+
+def no_connection(ends: Sequence[Headline]) -> str:
+    first, last = (printable(f"{_name(end)} ({end.title})") for end in ends)
+    return f"no chain connects {first} and {last}"
 
 
 def chains_jsonl(chains: Sequence[Chain]) -> Iterator[str]:
@@ -94,6 +129,14 @@ def terms_json(listing: ListTermsResponse) -> Iterator[str]:
 
 def _line(fields: dict[str, object]) -> str:
     return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z).decode()
+
+
+def _holding(concept: Concept) -> str:
+    return f"the {_articles(concept.support)} with {printable(' + '.join(concept.terms))}"
+
+
+def _articles(count: int) -> str:
+    return f"{count:,} article{'' if count == 1 else 's'}"
 
 
 def _name(article: Headline) -> str:

@@ -1,12 +1,12 @@
 """Answering the requests for chains: read, search with the index left free, then read to score."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain as joined
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 
 from newsloom.contracts.lattice_pb2 import Chain, FindChainsRequest, FindChainsResponse
+from newsloom.domain.batch import Analyze
 from newsloom.lattice.chains.coherence import Scorer
 from newsloom.lattice.chains.from_lattice import DISTINCT, Proposal, Wanted, propose
 from newsloom.lattice.chains.paper_2015 import cluster_titles, walk
@@ -14,7 +14,7 @@ from newsloom.lattice.fca.concepts import build_lattice
 from newsloom.lattice.fca.term_selection import choose
 from newsloom.lattice.index.database import Index
 from newsloom.lattice.index.postings import TermIds
-from newsloom.lattice.index.selection import Analyze, Selection
+from newsloom.lattice.index.selection import Selection
 from newsloom.lattice.limits import (
     MAX_CHAINS,
     MAX_LENGTH,
@@ -87,16 +87,22 @@ def _from_all_edges(
     cancellation: Cancellation,
 ) -> tuple[Iterator[Proposal], TermIds]:
     wanted = _wanted(request, top, TERMS, range(SHORTEST, LONGEST + 1))
-    for every_seed in (True, False):
-        with index.reading(request.scope.channel) as reader:
-            selection = Selection(reader, request.scope, analyze)
-            weighted = selection.weighted(_few_enough(selection.places(every_seed)))
-            response.sequence = reader.sequence
-        proposals = propose(weighted, selection.seed_ids, wanted, cancellation)
-        first = list(islice(proposals, 1))
-        if first or len(selection.seeds) < 2:
-            break
-    return joined(first, proposals), selection.stopped
+    with index.reading(request.scope.channel) as reader:
+        selection = Selection(reader, request.scope, analyze, cancellation)
+        weighted = selection.weighted(_few_enough(selection.places(every_seed=True)))
+        response.sequence = reader.sequence
+        if selection.seeds:
+            _offer_broader(selection, response)
+    return propose(weighted, selection.seed_parts, wanted, cancellation), selection.stopped
+
+
+def _offer_broader(selection: Selection, response: FindChainsResponse) -> None:
+    seeds = list(selection.seeds)
+    response.asked.CopyFrom(selection.concept_of(seeds))
+    others = combinations(seeds, len(seeds) - 1)
+    broader = [selection.concept_of(list(rest)) for rest in others if rest]
+    broader.sort(key=lambda concept: concept.support)
+    response.broader.extend(each for each in broader if each.support > response.asked.support)
 
 
 def _by_the_paper(
@@ -110,7 +116,7 @@ def _by_the_paper(
     """The largest clusters."""
     wanted = _wanted(request, top, PAPER_TERMS, range(2, MAX_LENGTH + 1))
     with index.reading(request.scope.channel) as reader:
-        selection = Selection(reader, request.scope, analyze)
+        selection = Selection(reader, request.scope, analyze, cancellation)
         chosen = choose(selection, wanted.terms, 1)
         weighted = selection.weighted(_few_enough(chosen.places))
         response.sequence = reader.sequence

@@ -7,6 +7,7 @@ from pyroaring import BitMap
 
 from newsloom.lattice.fca import closure
 from newsloom.lattice.fca.context import Context
+from newsloom.lattice.fca.size_estimate import estimated_size
 from newsloom.lattice.limits import MAX_SEEDS, MAX_TOP_TERMS, Cancellation
 from newsloom.lattice.ragged import Ints, Ragged, bounds_of, grouped
 from newsloom.runtime.errors import TooCostly
@@ -17,6 +18,8 @@ MAX_CONCEPTS = 500_000
 LINKS_PER_CONCEPT = 32
 BUCKETS_PER_TAIL = 32
 SPARE_ROOM = 1 << 20
+FEW_TERMS = 100  # with no more, the search itself runs out of room soon enough
+MARGIN = 1.5  # by which an estimate must pass the room, since it may be too high
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,13 @@ def build_lattice(
 def _search(
     context: Context, by_rank: np.ndarray, floor: int, limit: int, cancellation: Cancellation
 ) -> tuple[Ints, Ints]:
+    room = limit, LINKS_PER_CONCEPT * limit + SPARE_ROOM
+    too_large = TooCostly(
+        f"the lattice outgrows the room for {limit:,} concepts: "
+        "raise min-support or lower top-terms"
+    )
+    if len(by_rank) > FEW_TERMS and (estimated_size(context, by_rank, floor) / room).max() > MARGIN:
+        raise too_large
     whole = np.zeros(context.articles, np.int32)
     tails = np.zeros((len(context.postings.values) + 1, 4), np.int32)
     tails = tails[: closure.share_tails(context.postings, by_rank, whole, tails)]
@@ -84,17 +94,14 @@ def _search(
     buckets = np.empty((BUCKETS_PER_TAIL * len(tails) + SPARE_ROOM, 2), np.int32)
     buckets[: len(starts), 0], buckets[: len(starts), 1] = starts, weights
     concepts = np.empty((limit + 1, 2), np.int32)
-    links = np.empty((LINKS_PER_CONCEPT * limit + SPARE_ROOM, 2), np.int32)
+    links = np.empty((room[1], 2), np.int32)
     top = (context.articles, len(starts))
     found = closure.search(
         tails, buckets, top, len(by_rank), floor, concepts, links, cancellation.flag
     )
     cancellation.check()
     if found == closure.STOPPED:
-        raise TooCostly(
-            f"the lattice outgrows the room for {limit:,} concepts: "
-            "raise min-support or lower top-terms"
-        )
+        raise too_large
     return concepts[: found + 1], links[: concepts[found, closure.FIRST_LINK]]
 
 
@@ -117,12 +124,19 @@ def _with_bottom(lattice: Lattice) -> Lattice:
     )
 
 
-def pruned(lattice: Lattice, min_stability: int, keep: int, cancellation: Cancellation) -> Lattice:
-    """The top, and the concepts stable enough; with `keep`, only so many of the most stable."""
+def pruned(
+    lattice: Lattice, min_stability: int, keep: int, cancellation: Cancellation, most: int = 0
+) -> Lattice:
+    """The top, and the concepts stable enough; with `keep`, only so many of the most stable.
+
+    More than `most` are refused before their edges are worked out.
+    """
     stability = lattice.stability.copy()
     stability[:1] = np.iinfo(np.int32).max
     ranked = np.argsort(-stability, kind="stable")[: np.count_nonzero(stability >= min_stability)]
     kept = np.sort(ranked[: keep or None])
+    if 0 < most < len(kept):
+        raise TooCostly(f"{len(kept):,} concepts: set keep to {most:,} or less")
     if len(kept) == len(lattice):
         return lattice
     terms = lattice.terms.take(kept)

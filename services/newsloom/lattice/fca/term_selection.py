@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -70,7 +72,7 @@ def choose(selection: Selection, top: int, min_articles: int) -> Chosen:
     else:
         weighted = selection.weighted(places[:: 1 + len(places) // SAMPLE])
         ranked = weighted.columns.vocabulary[story_terms(weighted, top, min_articles)]
-    others = ranked[~np.isin(ranked, selection.seed_ids)][: max(0, top - len(selection.seeds))]
+    others = ranked[~np.isin(ranked, selection.seed_parts)][: max(0, top - len(selection.seeds))]
     return context_of(selection, np.concatenate([selection.seed_ids, others]), places)
 
 
@@ -79,15 +81,31 @@ def context_of(selection: Selection, terms: TermIds, places: Longs) -> Chosen:
     found = selection.postings(terms, places)
     sizes = np.bincount(found.term, minlength=len(terms))
     postings = Ragged(bounds_of(sizes), found.place.astype(np.int32))
-    words = _words(selection, terms, places, postings)
+    words = _Words(selection, terms, places, postings)
     return Chosen(Context(words, len(places), postings), places, found.counts.astype(np.int64))
 
 
-def _words(selection: Selection, terms: TermIds, places: Longs, postings: Ragged) -> Sequence[str]:
-    sizes = postings.sizes()
-    held = np.flatnonzero(sizes)
-    spread = postings.bounds[held, None] + sizes[held, None] * np.arange(SPELLERS) // SPELLERS
-    columns = selection.reader.columns(places[np.unique(postings.values[spread])])
-    spelt = columns.spell(np.searchsorted(columns.vocabulary, terms[held]))
-    words = selection.seeds | dict(zip(terms[held].tolist(), spelt, strict=True))
-    return [words[term] for term in terms.tolist()]
+class _Words(Sequence[str]):
+    """Spelt when first asked for, since a lattice that is refused needs none."""
+
+    def __init__(self, selection: Selection, terms: TermIds, places: Longs, postings: Ragged):
+        sizes = postings.sizes()
+        held = np.flatnonzero(sizes)
+        spread = postings.bounds[held, None] + sizes[held, None] * np.arange(SPELLERS) // SPELLERS
+        self._columns = selection.reader.columns(places[np.unique(postings.values[spread])])
+        self._terms, self._held, self._seeds = terms, terms[held], selection.seeds
+
+    def __len__(self) -> int:
+        return len(self._terms)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._spelt[at]
+
+    @cached_property
+    def _spelt(self) -> list[str]:
+        vocabulary = self._columns.vocabulary
+        known = self._held[np.isin(self._held, vocabulary)]  # a phrase is not
+        spelt = self._columns.spell(np.searchsorted(vocabulary, known))
+        words = {term: seed.word for term, seed in self._seeds.items()}
+        words.update(zip(known.tolist(), spelt, strict=True))
+        return [words[term] for term in self._terms.tolist()]

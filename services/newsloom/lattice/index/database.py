@@ -7,8 +7,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from newsloom.contracts.updates_pb2 import LogEntry
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.errors import UserError
+from newsloom.domain.terms import SINCE_FORMAT_1
 from newsloom.domain.threaded_batch import ThreadedBatch
 from newsloom.domain.times import DAY_MS
 from newsloom.lattice.index.reader import ChannelReader
@@ -21,10 +22,19 @@ CACHE_KIB = 32_768
 
 
 class Index:
-    """Safe to share between threads. Writing never waits for a reader."""
+    """Safe to share between threads. Writing never waits for a reader.
 
-    def __init__(self, path: Path, retention_days: float = 0, read_only: bool = False) -> None:
-        self._path = path
+    With `analyze`, a record whose analysis is of format 1 is analysed again.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        retention_days: float = 0,
+        read_only: bool = False,
+        analyze: Analyze | None = None,
+    ) -> None:
+        self._path, self._analyze = path, analyze
         self._retention_ms = round(retention_days * DAY_MS)
         if read_only and not path.is_file():
             raise UserError(f"{path}: there is no such file")
@@ -55,6 +65,7 @@ class Index:
                 if bookmark is not None:
                     query = "UPDATE bookmark SET position = ?1 WHERE position != ?1"
                     self._db.execute(query, (bookmark,))
+            self._turn.notify_all()
             self._scrub()
 
     def load(self, channel: str, whole: ThreadedBatch) -> None:
@@ -67,6 +78,13 @@ class Index:
     def sequences(self) -> dict[str, int]:
         with self._turn:
             return dict(self._db.execute("SELECT name, sequence FROM channels"))
+
+    def reaches(self, channel: str, sequence: int, seconds: float) -> bool:
+        """Waits for that update."""
+        with self._turn:
+            return self._turn.wait_for(
+                lambda: self.sequences().get(channel, 0) >= sequence, seconds
+            )
 
     def bookmark(self) -> str:
         with self._turn:
@@ -97,7 +115,10 @@ class Index:
     def _apply(self, channel: str, entries: Sequence[LogEntry]) -> None:
         records = [entry.article for entry in entries if entry.HasField("article")]
         articles = [record.article for record in records]
-        packed = stored_texts(AnalyzedBatch.of(articles, [record.analysis for record in records]))
+        batch = AnalyzedBatch.of(articles, [record.analysis for record in records])
+        if self._analyze and not (batch.traits["form"] & SINCE_FORMAT_1).all():
+            batch = self._analyze(articles)
+        packed = stored_texts(batch)
         writer, waiting = ChannelWriter(self._db, channel), self._waiting[channel]
         for entry in entries:
             match entry.WhichOneof("entry"):

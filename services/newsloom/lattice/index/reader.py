@@ -1,5 +1,7 @@
 """Reading one channel of the index, as of one update."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,17 +9,20 @@ import apsw
 import numpy as np
 import orjson
 
+from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.lattice_pb2 import Headline, Scope
 from newsloom.domain.errors import UserError
 from newsloom.lattice.index.article_columns import COLUMNS, ArticleColumns
 from newsloom.lattice.index.postings import Blocks
-from newsloom.lattice.index.schema import WITH_TEXT, WORDLESS, category_text
+from newsloom.lattice.index.schema import CHANNEL_SHIFT, WITH_TEXT, WORDLESS, category_text
 from newsloom.lattice.ragged import Longs
 from newsloom.runtime.errors import NotFound
 
 DEFAULT_CHANNEL = "main"
 AMONG = "place IN (SELECT value FROM json_each(?))"
 HEADLINE = ("key", "id", "title", "published_ms", "source", "url", "thread")
+LANGUAGE_SAMPLE = 10_000
+TITLE_FROM_BODY = 160  # characters
 
 
 class ChannelReader:
@@ -36,6 +41,12 @@ class ChannelReader:
     def languages(self) -> list[str]:
         query = "SELECT language FROM languages WHERE channel = ?"
         return [language for (language,) in self._db.execute(query, (self._channel,))]
+
+    def language_shares(self) -> dict[str, float]:
+        """Among the latest articles."""
+        query = "SELECT language FROM articles WHERE channel = ? ORDER BY published DESC LIMIT ?"
+        rows = list(self._db.execute(query, (self._channel, LANGUAGE_SAMPLE)))
+        return {language: count / len(rows) for (language,), count in Counter(rows).items()}
 
     def size(self) -> int:
         """The number of articles."""
@@ -57,11 +68,9 @@ class ChannelReader:
         if scope.categories:
             tests.append("EXISTS (SELECT 1 FROM json_each(?) WHERE instr(categories, value))")
             values.append(orjson.dumps([category_text([c]) for c in scope.categories]).decode())
-        query = f"""SELECT group_concat(place) FROM (
-            SELECT place FROM articles WHERE {" AND ".join(tests)}
-            ORDER BY published DESC, place DESC LIMIT ?)"""
-        listed = self._db.execute(query, [*values, scope.latest or -1]).get
-        return np.fromstring(listed or "", np.int64, sep=",")
+        query = f"""SELECT place FROM articles WHERE {" AND ".join(tests)}
+            ORDER BY published DESC, place DESC LIMIT ?"""
+        return self._places(query, [*values, scope.latest or -1])
 
     def columns(self, places: Longs) -> ArticleColumns:
         query = f"SELECT {COLUMNS} FROM {WITH_TEXT} WHERE {AMONG} ORDER BY place"
@@ -69,10 +78,41 @@ class ChannelReader:
 
     def headlines(self, places: Iterable[int]) -> dict[int, Headline]:
         """Of those articles that are still there."""
-        query = f"""SELECT place, key, id, title, published, source, url, thread
-            FROM {WITH_TEXT} WHERE {AMONG}"""
-        rows = self._db.execute(query, (_listed(np.fromiter(places, np.int64)),))
-        return {place: Headline(**dict(zip(HEADLINE, row, strict=True))) for place, *row in rows}
+        query = f"""SELECT place, CASE length(title) WHEN 0 THEN body END,
+            key, id, title, published, source, url, thread FROM {WITH_TEXT} WHERE {AMONG}"""
+        found = {}
+        for place, body, *row in self._db.execute(query, (_listed(np.fromiter(places, np.int64)),)):
+            found[place] = Headline(**dict(zip(HEADLINE, row, strict=True)))
+            if body:
+                found[place].title = _opening(body.decode())
+        return found
+
+    def texts(self, places: Longs) -> list[Article]:
+        """What the analyser needs of each of the sorted `places`."""
+        query = (
+            f"SELECT title, body, source, language FROM {WITH_TEXT} WHERE {AMONG} ORDER BY place"
+        )
+        return [
+            Article(title=title, body=body, source=source, language=language)
+            for title, body, source, language in self._db.execute(query, (_listed(places),))
+        ]
+
+    def in_languages(self, places: Longs, languages: list[str]) -> Longs:
+        query = f"""SELECT place FROM articles
+            WHERE {AMONG} AND language IN (SELECT value FROM json_each(?))"""
+        return self._places(query, [_listed(places), orjson.dumps(languages).decode()])
+
+    def containing(self, places: Longs, text: str, limit: int) -> Longs:
+        """The first few of `places` in which a word begins `text`. Only ASCII's case is ignored."""
+        pattern = "% " + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
+        query = f"""SELECT place FROM json_each(?) AS listed CROSS JOIN {WITH_TEXT}
+            WHERE place = listed.value AND ' ' || title || ' ' || body LIKE ? ESCAPE '\\' LIMIT ?"""
+        return self._places(query, [_listed(places), pattern, limit])
+
+    def position(self, place: int) -> tuple[int, int]:
+        """What `places` sorts by: its time, and its order of arrival in the channel."""
+        published = self._db.execute("SELECT published FROM articles WHERE place = ?", (place,)).get
+        return published, place % (1 << CHANNEL_SHIFT)
 
     def names(self, places: Longs) -> list[tuple[str, str]]:
         """The key and id of each of the sorted `places`."""
@@ -90,6 +130,17 @@ class ChannelReader:
                 case [_, _]:
                     raise UserError(f"several feeds have an article {name!r}; give its key")
         raise NotFound(f"no article has the key or id {name!r}")
+
+    def _places(self, query: str, values: list[Any]) -> Longs:
+        listed = self._db.execute(f"SELECT group_concat(place) FROM ({query})", values).get
+        return np.fromstring(listed or "", np.int64, sep=",")
+
+
+def _opening(body: str) -> str:
+    text = " ".join(body[: 2 * TITLE_FROM_BODY].split())
+    if len(text) <= TITLE_FROM_BODY:
+        return text
+    return f"{text[:TITLE_FROM_BODY].rsplit(' ', 1)[0]}…"
 
 
 def _listed(places: Longs) -> str:

@@ -10,7 +10,7 @@ from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.terms import text_of
 from newsloom.lattice.ragged import bounds_of, spans
 
-VERSION = 1
+VERSION = 2
 
 # An article's place is its channel's number, then its order of arrival in so many bits.
 CHANNEL_SHIFT = 40
@@ -18,8 +18,6 @@ CHANNEL_SHIFT = 40
 ROUTINE, COPY, WORDLESS = 1, 2, 4
 # One for each of an article's terms. Their spellings stand end to end in `words`.
 HELD = np.dtype([("id", "<u8"), ("count", "<u2"), ("length", "u1"), ("flags", "u1")])
-
-TITLE_FROM_BODY = 160  # characters
 
 SCHEMA = """
 CREATE TABLE bookmark (position TEXT NOT NULL);
@@ -42,11 +40,12 @@ CREATE TABLE articles (
     marks INTEGER NOT NULL,
     id TEXT NOT NULL,
     categories TEXT NOT NULL,
+    language TEXT NOT NULL,
     wording INTEGER
 );
 CREATE TABLE wordings (
     number INTEGER PRIMARY KEY,
-    title BLOB, source BLOB, url BLOB, vector BLOB, terms BLOB, words BLOB
+    title BLOB, source BLOB, url BLOB, terms BLOB, words BLOB, body BLOB
 );
 CREATE UNIQUE INDEX by_key ON articles (channel, key);
 CREATE INDEX by_id ON articles (channel, id);
@@ -59,14 +58,15 @@ CREATE TABLE killed (
 CREATE TABLE blocks (number INTEGER PRIMARY KEY, terms BLOB, bounds BLOB, rows BLOB, counts BLOB)
 """
 
-INSERT = f"INSERT INTO articles VALUES ({', '.join('?' * 10)})"
-TEXT_COLUMNS = ("title", "source", "url", "vector", "terms", "words")
+INSERT = f"INSERT INTO articles VALUES ({', '.join('?' * 11)})"
+TEXT_COLUMNS = ("title", "source", "url", "terms", "words", "body")
 WITH_TEXT = "articles JOIN wordings ON number = wording"
 
 
 class StoredText(NamedTuple):
     id: str
     categories: str
+    language: str
     erasable: tuple[bytes, ...]  # the columns of TEXT_COLUMNS
 
 
@@ -93,18 +93,11 @@ def stored_texts(batch: AnalyzedBatch) -> Iterator[StoredText]:
     terms, term_bounds = held.tobytes(), (batch.bounds * HELD.itemsize).tolist()
     for row, article in enumerate(batch.articles):
         erasable = (
-            (article.title or _opening(article.body)).encode(),
+            article.title.encode(),
             article.source.encode(),
             article.url.encode(),
-            b"",  # a vector follows from the terms, but dropping its column would move the words
             terms[term_bounds[row] : term_bounds[row + 1]],
             words[word_bounds[row] : word_bounds[row + 1]],
+            article.body.encode(),
         )
-        yield StoredText(article.id, category_text(article.categories), erasable)
-
-
-def _opening(body: str) -> str:
-    text = " ".join(body[: 2 * TITLE_FROM_BODY].split())
-    if len(text) <= TITLE_FROM_BODY:
-        return text
-    return f"{text[:TITLE_FROM_BODY].rsplit(' ', 1)[0]}…"
+        yield StoredText(article.id, category_text(article.categories), article.language, erasable)

@@ -112,7 +112,7 @@ class ChannelWriter:
         if self._db.execute("SELECT 1 FROM killed WHERE channel = ? AND key = ?", named).fetchone():
             return
         marks = _marks(placement) | (0 if stored_text else WORDLESS)
-        stored = self._append_texts([stored_text])[0] if stored_text else ("", "", None)
+        stored = self._append_texts([stored_text])[0] if stored_text else ("", "", "", None)
         row = (self._next_place(), *named, *_placing(placement), marks, *stored)
         try:
             self._db.execute(INSERT, row)
@@ -133,7 +133,7 @@ class ChannelWriter:
             self._erase(found)
             self._db.execute(
                 f"UPDATE articles SET marks = marks & ~{WORDLESS},"
-                " id = ?, categories = ?, wording = ? WHERE place = ?",
+                " id = ?, categories = ?, language = ?, wording = ? WHERE place = ?",
                 (*self._append_texts([stored_text])[0], found[0][0]),
             )
 
@@ -161,9 +161,9 @@ class ChannelWriter:
         self._deleted += len(gone)
         return self._erase(gone)
 
-    def _append_texts(self, stored_texts: list[StoredText]) -> list[tuple[str, str, int]]:
+    def _append_texts(self, stored_texts: list[StoredText]) -> list[tuple[str, str, str, int]]:
         numbers = erasable_text.append(self._db, stored_texts)
-        return [(w.id, w.categories, n) for w, n in zip(stored_texts, numbers, strict=True)]
+        return [(*text[:-1], n) for text, n in zip(stored_texts, numbers, strict=True)]
 
     def _erase(self, articles: list[tuple[int, int | None]]) -> list[int]:
         """Takes each one's place and wording, and returns the wordings."""

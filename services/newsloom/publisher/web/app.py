@@ -49,7 +49,7 @@ def create_app(
         *archive_routes.endpoints(publisher, streams),
         *watch_routes.endpoints(watches, streams, public_base),
         *document_routes.endpoints(publisher, public_base),
-        *peer_routes.endpoints(publisher.peers),
+        *peer_routes.endpoints(publisher.peers, publisher.lattice),
     ]
     files = StaticFiles(directory=VIEWER)
 

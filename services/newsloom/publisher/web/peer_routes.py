@@ -2,31 +2,38 @@
 
 import asyncio
 import re
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+import grpc
 from starlette.requests import Request
 from starlette.responses import Response
 
 from newsloom.contracts import gatherer_pb2 as gatherer
 from newsloom.contracts import lattice_pb2 as lattice
+from newsloom.publisher.lattice_proxy import LatticeProxy
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.web.endpoint import CHANNEL, JSON, Endpoint, Handle, calling, json_response
 from newsloom.publisher.web.parameters import body_of
 from newsloom.runtime.serving.grpc_client import refusals
 
 _CHARSET = re.compile(r';\s*charset="?([\w.:-]{1,40})', re.IGNORECASE)
+# Of their own, so that slow searches keep no other route waiting.
+_WAITERS = ThreadPoolExecutor(64, "lattice")
 
 LATTICE_CALLS = (
     ("lattice", "BuildLattice", "Build a lattice"),
     ("lattice/terms", "ListTerms", "List the inverted index"),
     ("lattice/browse", "Browse", "Browse the lattice"),
+    ("lattice/suggestions", "SuggestTerms", "Complete a half-typed word or name"),
     ("chains", "FindChains", "Find chains"),
     ("chains/connect", "Connect", "Connect two articles"),
     ("chains/score", "ScoreChain", "Score a chain"),
 )
 
 
-def endpoints(peers: Peers) -> list[Endpoint]:
+def endpoints(peers: Peers, proxy: LatticeProxy) -> list[Endpoint]:
     @refusals()
     def list_feeds(asked: gatherer.ListFeedsRequest) -> gatherer.ListFeedsResponse:
         return peers.gatherer.ListFeeds(asked)
@@ -54,28 +61,31 @@ def endpoints(peers: Peers) -> list[Endpoint]:
                  gatherer.SubmitRequest, gatherer.SubmitResponse,
                  only=("feed",), body="*/*", edits=True),
         *(
-            Endpoint(f"{CHANNEL}/{path}", summary, _forwarding(peers, method),
+            Endpoint(f"{CHANNEL}/{path}", summary, _forwarding(proxy, method),
                      getattr(lattice, f"{method}Request"), getattr(lattice, f"{method}Response"))
             for path, method, summary in LATTICE_CALLS
         ),
     ]  # fmt: skip
 
 
-def _forwarding(peers: Peers, method: str) -> Handle:
+def _forwarding(proxy: LatticeProxy, method: str) -> Handle:
     async def handle(request: Request, asked: Any) -> Response:
-        loop, done = asyncio.get_running_loop(), asyncio.Event()
-        call = getattr(peers.lattice, method).future(asked)
-        call.add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(done.set))
+        gone: Future[None] = Future()
+
+        def on_leaving(cancel: Callable[[], Any]) -> None:
+            gone.add_done_callback(lambda _: cancel())
+
+        def answer() -> Response:
+            return json_response(proxy.ask(method, asked, on_leaving))
+
         watching = asyncio.create_task(_until_gone(request))
-        watching.add_done_callback(lambda _: call.cancel())
+        watching.add_done_callback(lambda _: gone.set_result(None))
         try:
-            await done.wait()
+            return await asyncio.get_running_loop().run_in_executor(_WAITERS, answer)
+        except grpc.FutureCancelledError:
+            return Response(status_code=499)
         finally:
             watching.cancel()
-        if call.cancelled():
-            return Response(status_code=499)
-        with refusals():
-            return await asyncio.to_thread(json_response, call.result())
 
     return handle
 

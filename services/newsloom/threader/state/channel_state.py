@@ -173,13 +173,16 @@ class ChannelState:
         held.stamp, held.revision, held.anchored = update.sequence, update.revision, False
         # A compacted log has no record here if a later version or a kill is still to come.
         if self._record and self._record.article.key == update.key:
-            analysis, before = self._record.analysis, held.analysis.terms
-            terms = analysis.terms[: self._term_bytes]
-            held.analysis.CopyFrom(Analysis(terms=terms, traits=analysis.traits))
+            self.set_analysis(update.key, self._record.analysis)
             held.arrival = arrivals_of([self._record.article]).tobytes()
-            if not held.placement.copy_of:
-                self._counted[-1].append(before)
-                self._counted[1].append(terms)
+
+    def set_analysis(self, key: str, analysis: Analysis) -> None:
+        held, terms = self.held[key], analysis.terms[: self._term_bytes]
+        if not held.placement.copy_of:
+            self._counted[-1].append(held.analysis.terms)
+            self._counted[1].append(terms)
+        held.analysis.CopyFrom(Analysis(terms=terms, traits=analysis.traits))
+        self._changed_keys.add(key)
 
     def _drop(self, key: str, touched: set[int]) -> None:
         if held := self.held.pop(key, None):

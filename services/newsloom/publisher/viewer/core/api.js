@@ -54,6 +54,8 @@ export const listSources = (channel, query, signal) =>
   get(within(channel, "sources"), query, signal);
 export const browse = (channel, query, signal) =>
   get(within(channel, "lattice", "browse"), query, signal);
+export const suggestTerms = (channel, query, signal) =>
+  get(within(channel, "lattice", "suggestions"), query, signal);
 export const findChains = (channel, query, signal) => get(within(channel, "chains"), query, signal);
 export const connect = (channel, query, signal) =>
   get(within(channel, "chains", "connect"), query, signal);

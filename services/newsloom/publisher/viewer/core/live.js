@@ -57,11 +57,15 @@ export async function follow(context, start, refresh, matters = () => true) {
 
 /** For pages that take no news, but must never go on showing killed or corrected text. */
 export function reloadOnAmendment(context, after, history) {
-  const shown = (key) => withKey(document.querySelector("main"), key);
-  const amends = ({ kind, key, removed_keys, removed_threads, threads }) =>
+  follow(context, { after, history }, context.reload, (update) => !update || amendsShown(update));
+}
+
+export function amendsShown({ kind, key, removed_keys, removed_threads, threads }) {
+  const shown = (one) => withKey(document.querySelector("main"), one);
+  return (
     kind !== "KIND_ARTICLE_ADDED" &&
-    [key, ...removed_keys, ...removed_threads, ...threads.map(({ id }) => id)].some(shown);
-  follow(context, { after, history }, context.reload, (update) => !update || amends(update));
+    [key, ...removed_keys, ...removed_threads, ...threads.map(({ id }) => id)].some(shown)
+  );
 }
 
 // EventSource cannot send a token, so the stream is read by hand.

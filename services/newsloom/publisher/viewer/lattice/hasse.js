@@ -4,11 +4,11 @@ import { count } from "../core/format.js";
 
 const LEVEL_GAP = 44;
 const NODE_WIDTH = 118;
-const NODE_HEIGHT = 36;
+const NODE_HEIGHT = 50;
 // A level with more nodes than this is set in two staggered lines, to fit the page.
 const MOST_ABREAST = 10;
 
-export function hasseDiagram({ concept, nodes, edges }, address) {
+export function hasseDiagram({ nodes, edges }, address) {
   const { tops, bands, width, height } = place(nodes);
   // An edge slants only between levels, so that it passes behind no staggered neighbour.
   const lines = edges.map(({ broader, narrower }) => {
@@ -17,13 +17,13 @@ export function hasseDiagram({ concept, nodes, edges }, address) {
     return svg("path", { d: `${leaving}L${lower.x} ${bands.get(lower.y).top}V${tops.get(lower)}` });
   });
   const links = nodes.map((node, index) => {
-    const { terms, support } = node.concept;
+    const { terms, support, query } = node.concept;
     const light = (lit) => () =>
       edges.forEach(({ broader, narrower }, edge) => {
         lines[edge].classList.toggle("lit", lit && (broader === index || narrower === index));
       });
     const attributes = {
-      href: address(terms),
+      href: address(query),
       title: `${terms.join(", ") || "Everything"}: ${count(support, "article")}`,
       "aria-current": node.current && "true",
       onpointerenter: light(true),
@@ -31,7 +31,7 @@ export function hasseDiagram({ concept, nodes, edges }, address) {
       onfocus: light(true),
       onblur: light(false),
     };
-    const name = h("span", nodeName(node, concept));
+    const name = h("span", node.name.join(" + ") || "Everything");
     const link = h("a.concept", attributes, name, h("small", support.toLocaleString()));
     Object.assign(link.style, { left: `${100 * node.x}%`, top: `${tops.get(node)}px` });
     return link;
@@ -55,13 +55,6 @@ function place(nodes) {
     top = bands.get(y).bottom + LEVEL_GAP;
   }
   return { tops, bands, width, height: Math.max(0, ...tops.values()) + NODE_HEIGHT };
-}
-
-// A concept that brings in no term is where two lines meet, so it goes by what sets it apart.
-function nodeName({ label, concept }, here) {
-  const apart = concept.terms.filter((term) => !here.terms.includes(term));
-  const joined = (apart.length ? apart : concept.terms).slice(-2).reverse().join(" + ");
-  return label.slice(0, 2).join(", ") || joined || "Everything";
 }
 
 /** On a narrow screen the diagram scrolls, and should start at the current concept. */

@@ -1,16 +1,19 @@
 // Browsing the concept lattice: a set of terms, its neighbours, its articles and its chains.
 import { browse } from "../core/api.js";
-import { h } from "../core/dom.js";
+import { fill, h, holdingStill } from "../core/dom.js";
 import { count } from "../core/format.js";
-import { reloadOnAmendment } from "../core/live.js";
-import { go, href } from "../core/route.js";
-import { chainList } from "../lattice/chains.js";
+import { href } from "../core/route.js";
+import { watchAmendments } from "../lattice/amendments.js";
+import { chainSection } from "../lattice/chains.js";
 import { centreDiagram, hasseDiagram } from "../lattice/hasse.js";
+import { seedForm } from "../lattice/seed-form.js";
 import { articleRow } from "../parts/article.js";
 import { workButton } from "../parts/controls.js";
-import { empty, failure, loading } from "../parts/states.js";
+import { empty, failure } from "../parts/states.js";
 
 const PAGE = 20;
+const LARGEST_PAGE = 1000;
+const NOTE = "A concept is a set of terms and the articles that hold them all. Go down to narrow it.";
 
 export async function latticePage(context) {
   const { channel, options } = context.route;
@@ -18,97 +21,86 @@ export async function latticePage(context) {
   const terms = (options.terms ?? "").split("|").filter(Boolean);
   const address = (chosen) =>
     href({ channel, page: "lattice", options: { terms: chosen.join("|") } });
-  const body = await conceptView(context, terms, address).catch((error) =>
-    failure(error, context.reload),
-  );
-  const title = terms.length ? `Lattice: ${terms.join(", ")}` : "Lattice";
-  const note =
-    "A concept is a set of terms and the articles that hold them all. Go down to narrow it.";
+  let seeds = terms.map((query) => ({ query, word: query.replace(/#[0-9a-f]{16}$/, "") }));
+  let body;
+  try {
+    const found = await withArticles(context, terms, context.place.rows ?? PAGE);
+    seeds = found.seeds;
+    body = conceptView(context, found, terms, address);
+  } catch (error) {
+    body = failure(error, context.reload);
+  }
+  const form = seedForm(context, seeds, address);
   return {
-    title,
-    element: h("div", h("h1", "Lattice"), h("p.note", note), termsForm(terms, address), body),
+    title: seeds.length ? `Lattice: ${seeds.map(({ word }) => word).join(", ")}` : "Lattice",
+    element: h("div", h("h1", "Lattice"), h("p.note", NOTE), form, body),
     shown: centreDiagram,
   };
 }
 
-function termsForm(terms, address) {
-  const field = h("input", {
-    type: "search",
-    placeholder: "Add a word",
-    "aria-label": "Add a word",
-  });
-  function onsubmit(event) {
-    event.preventDefault();
-    go(address([...new Set([...terms, ...field.value.split(/\s+/).filter(Boolean)])]));
+/** The concept with its newest articles: so many `rows`, and those that came since the last look. */
+async function withArticles({ route, place, signal }, terms, rows) {
+  const load = (wanted, page) =>
+    browse(route.channel, { terms, page, limit: Math.min(wanted, LARGEST_PAGE) }, signal);
+  const found = await load(rows);
+  const { articles, concept } = found;
+  const wanted = rows + Math.max(0, concept.support - (place.support ?? Infinity));
+  while (found.next_page && articles.length < wanted) {
+    const next = await load(wanted - articles.length, found.next_page);
+    articles.push(...next.articles);
+    found.next_page = next.next_page;
   }
-  const chip = (term) => {
-    const without = address(terms.filter((other) => other !== term));
-    return h("a.chip", { href: without, "aria-label": `Remove ${term}` }, term, " ×");
-  };
-  return h(
-    "form.filters",
-    { onsubmit },
-    terms.length && h("span.chips", terms.map(chip)),
-    field,
-    h("button", "Add"),
-  );
+  Object.assign(place, { rows: wanted, support: concept.support });
+  return found;
 }
 
-async function conceptView(context, terms, address) {
-  const { route, signal } = context;
-  const load = (offset) => browse(route.channel, { terms, limit: PAGE, offset }, signal);
-  const found = await load(0);
-  reloadOnAmendment(context, found.sequence);
-  const { support } = found.concept;
-  if (!support) {
-    return terms.length
-      ? empty("No article holds all of these words", "Remove one to widen the search.")
-      : empty("The lattice is empty", "It grows as articles arrive.");
-  }
-
-  const rows = (page) => page.articles.map((article) => articleRow(route.channel, article));
-  const articles = h("ol", rows(found));
-  const more = workButton("More articles", async () => {
-    articles.append(...rows(await load(articles.children.length)));
-    more.hidden = articles.children.length >= support;
-  });
-  more.hidden = found.articles.length >= support;
+function conceptView(context, found, terms, address) {
+  const current = watchAmendments(context, found.sequence);
+  const chip = ({ query, support }, name) =>
+    h("a.chip", { href: address(query) }, name, h("small", support.toLocaleString()));
   const neighbours = (label, concepts, name) =>
     concepts.length &&
     h(
       "p.chips.neighbours",
       h("span.label", label),
-      concepts.map((concept) =>
-        h(
-          "a.chip",
-          { href: address(concept.terms) },
-          name(concept),
-          h("small", concept.support.toLocaleString()),
-        ),
-      ),
+      concepts.map((concept) => chip(concept, name(concept.terms))),
     );
-  const added = (concept) => concept.terms.filter((term) => !found.concept.terms.includes(term));
+  const broader = neighbours(
+    "Broader",
+    found.broader,
+    (words) => words.slice(0, 4).join(", ") || "Everything",
+  );
+  if (!found.concept.support) {
+    return terms.length
+      ? [empty("No article holds all of these words", "Remove one to widen the search."), broader]
+      : empty("The lattice is empty", "It grows as articles arrive.");
+  }
+  const added = (words) => words.filter((word) => !found.concept.terms.includes(word));
   return h(
     "div.lattice",
     h(
       "section.diagram",
       hasseDiagram(found, address),
-      neighbours(
-        "Broader",
-        found.broader,
-        (concept) => concept.terms.slice(0, 4).join(", ") || "Everything",
-      ),
-      neighbours(
-        "Narrower",
-        found.narrower,
-        (concept) => `+ ${added(concept).slice(0, 3).join(", ")}`,
-      ),
+      broader,
+      neighbours("Narrower", found.narrower, (words) => `+ ${added(words).slice(0, 3).join(", ")}`),
     ),
-    h(
-      "section.chains",
-      h("h2", "Chains"),
-      loading("Looking for chains…", () => chainList(context, terms)),
-    ),
-    h("section.holders", h("h2", count(support, "article")), articles, more),
+    chainSection(context, terms, current, chip),
+    articleSection(context, found, terms),
   );
+}
+
+function articleSection(context, first, terms) {
+  const [heading, list] = [h("h2"), h("ol")];
+  const more = workButton("More articles", async () => {
+    const found = await withArticles(context, terms, context.place.rows + PAGE);
+    holdingStill(list, () => draw(found));
+  });
+  function draw({ concept, articles, next_page }) {
+    heading.textContent = count(concept.support, "article");
+    const rows = articles.map((article) => articleRow(context.route.channel, article));
+    fill(list, rows);
+    more.hidden = !next_page;
+  }
+  draw(first);
+  return h("section.holders", heading, list, more);
 }

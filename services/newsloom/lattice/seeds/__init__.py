@@ -1,0 +1,1 @@
+"""From the words that a user typed to the articles that hold them."""
