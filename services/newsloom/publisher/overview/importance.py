@@ -7,6 +7,7 @@ is the one that speaks for most of the rest, and so on.
 
 from bisect import bisect_left
 from collections.abc import Mapping
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -112,16 +113,19 @@ def _without_repeats(
     """On a later day, the same words with other figures are news."""
     offered = table.take(np.array([one.row for one in candidates], np.int64))
     days = np.array([one.day for one in candidates])
-    kept: list[int] = []
+    is_kept = np.zeros(len(candidates), bool)
     for at, candidate in enumerate(candidates):
         if not quotas[candidate.day]:
             continue
-        near = similarities(offered.vectors[kept], offered.vectors[at : at + 1])[:, 0]
-        that_day = days[kept] == candidate.day
-        has_new_figures = bool(offered.figures[at]) & (offered.figures[kept] != offered.figures[at])
-        bound = np.where(offered.events[kept] == offered.events[at], RETELLING, REPEAT_THAT_DAY)
-        repeats = np.where(that_day, near >= bound, (near >= REPEAT) & ~has_new_figures)
-        if not repeats.any():
-            kept.append(at)
-            quotas[candidate.day] -= 1
-    return [candidates[at] for at in kept]
+        near = similarities(offered.vectors[:at], offered.vectors[at : at + 1])[:, 0]
+        if len(like := np.flatnonzero(is_kept[:at] & (near >= RETELLING))):
+            figures = offered.figures[at]
+            has_new_figures = bool(figures) & (offered.figures[like] != figures)
+            in_its_event = offered.events[like] == offered.events[at]
+            that_day = in_its_event | (near[like] >= REPEAT_THAT_DAY)
+            later = (near[like] >= REPEAT) & ~has_new_figures
+            if np.where(days[like] == candidate.day, that_day, later).any():
+                continue
+        is_kept[at] = True
+        quotas[candidate.day] -= 1
+    return list(compress(candidates, is_kept))
