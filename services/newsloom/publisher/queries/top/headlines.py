@@ -83,6 +83,8 @@ def _merits(coverage: Coverage) -> Floats:
         merits -= cost * np.array(list(map(sign.search, titles)), np.bool_)
     merits -= 0.8 * (traits["title_words"] < 6) + 0.4 * (traits["title_words"] > 13)
     merits -= 2 * (coverage.releases | (traits["form"] & (DIGEST | TABLE) != 0))
+    # Where there are whole reports, a bare headline is a flash, written before the facts were in.
+    merits -= 0.5 * np.array([not article.body for article in coverage.articles])
     return merits
 
 

@@ -32,7 +32,8 @@ export function threadRow({ channel, clock_ms }, thread) {
   const span = latest_ms > first_ms && duration(latest_ms - first_ms);
   const time = h("time", when(period?.latest_ms ?? latest_ms, clock_ms));
   const inAll = period?.reports < thread.reports && `${thread.reports.toLocaleString()} in all`;
-  const counts = [...threadCounts(period ?? thread), inAll].filter(Boolean);
+  const { reports, sources } = period ?? thread;
+  const counts = [count(reports, "report"), inAll, sources > 1 && count(sources, "source")];
   const facts = [time, thread.names.slice(0, 4).join(", ")];
   return h(
     "li.thread-row",
@@ -46,7 +47,7 @@ export function threadRow({ channel, clock_ms }, thread) {
     h("div.activity", sparkline(thread), h("span.meta", span)),
     h(
       "div.counts.meta",
-      counts.map((text) => h("span", text)),
+      counts.map((text) => text && h("span", text)),
     ),
   );
 }
