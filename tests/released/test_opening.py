@@ -151,6 +151,9 @@ def everything_is_there(api, released):
     assert "Wexmoor" in " ".join(flood["thread"]["names"])
     assert flood["article"]["parents"][0]["genus"]
     nothing_shows(api, history.HIDDEN_WORDS)
+    # Format 1 indexed no language, and kept no list of amendments.
+    assert api.get("threads", order="top", since=0, language="en")["threads"]
+    assert any(each["withdrawn"] for each in api.get("catch-up", after=0)["threads"])
 
 
 def chains_are_found(api, now, then):
