@@ -28,7 +28,7 @@ _SIGNS = {
         r"\b(?:hopes?|welcomes?|hails?|praises?|react(?:s|ions?)?|responds|urges?|calls|condemns?"
         r"|may|could|seen|believes?|also)\b",
         re.IGNORECASE,
-    ): 0.6,
+    ): 1.0,
     re.compile(r"\?"): 0.9,
 }
 _FIGURE = re.compile(r"\d")
@@ -50,7 +50,7 @@ class Headlines:
         fitness = self._fitness(group, group)
         fitness += 0.3 * np.log([events[row.event] for row in rows])
         fitness += 0.3 * np.log([repeats[each] for each in wordings])
-        fitness += 0.7 * np.log1p([_rewrites(one.prefix) for one in articles])
+        fitness += 0.7 * np.log([_rewrites(one.prefix) for one in articles])
         # A toll or a price goes out of date sooner than the rest.
         has_figure = np.array([bool(_FIGURE.search(one.title)) for one in articles])
         fitness -= (0.3 + 0.5 * has_figure) * (times.max() - times) / max(np.ptp(times), 1)
@@ -91,4 +91,4 @@ def _merits(coverage: Coverage) -> Floats:
 def _rewrites(prefix: str) -> int:
     """A desk rewrites its main stories most, and a wrap-up is of the whole story."""
     found = _REWRITE.search(prefix)
-    return int(found[2] or 1) * (3 if found[1] == "WRAPUP" else 1) if found else 0
+    return max(int(found[2] or 1), 1) * (3 if found[1] == "WRAPUP" else 1) if found else 1
