@@ -44,7 +44,7 @@ def test_a_hostile_link_is_inert_even_if_the_server_lets_it_by(page, newsroom):
     found = largest(newsroom)
     for one in found["articles"]:
         one |= {"url": "javascript:alert(1)", "title": MARKUP, "differentia": [MARKUP]}
-    page.route(f"**/threads/{found['thread']['id']}", lambda route: route.fulfill(json=found))
+    page.route(f"**/threads/{found['thread']['id']}?*", lambda route: route.fulfill(json=found))
     settle(page, f"/#/main/thread/{found['thread']['id']}")
     expect(page.locator(".panel h2")).to_have_text(MARKUP)
     assert page.locator("main img, a.outside").count() == 0
