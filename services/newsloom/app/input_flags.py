@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Self
 
 import typer
@@ -36,6 +37,10 @@ class Order(StrEnum):
     mdy = "mdy"
 
 
+Data = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where everything is kept; newsloom-data by default."),
+]
 Zone = Annotated[
     str,
     typer.Option(

@@ -1,5 +1,6 @@
 """Keeping stores from other users, since any of them may hold embargoed text."""
 
+import os
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -38,6 +39,16 @@ def private_database(path: Path) -> None:
                 f"{file} is open to other users, and may hold embargoed text; "
                 "have its owner run `chmod 600` on it"
             ) from None
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes its files' names outlive a power cut."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _restrict(path: Path) -> None:

@@ -1,11 +1,10 @@
 """`newsloom run`: every stage in one process."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from newsloom.app.input_flags import Columns, DateOrder, Encoding, Zone, read_options
+from newsloom.app.input_flags import Columns, Data, DateOrder, Encoding, Zone, read_options
 from newsloom.app.threading_flags import Parents, ProfileName, Threshold, Window
 
 
@@ -18,10 +17,7 @@ def run(
         list[str] | None,
         typer.Argument(metavar="[FEED...]", help="URLs, files, folders or OPML lists."),
     ] = None,
-    data: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Where everything is kept; newsloom-data by default."),
-    ] = None,
+    data: Data = None,
     port: Annotated[
         int | None, typer.Option(metavar="N", help="For HTTP; 8470 by default. gRPC has the next.")
     ] = None,

@@ -41,6 +41,13 @@ class DataFolder:
     def watches(self) -> Path:
         return self.path / "watches.sqlite"
 
+    def databases(self) -> list[Path]:
+        return [*self.path.glob("*.sqlite"), *self.archive.glob("*.sqlite")]
+
+    def require_made(self) -> None:
+        if not self.threader.is_file():
+            raise UserError(f"{self.path} is not a data folder; name one with --data")
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         if self.path.exists() and not self.path.is_dir():

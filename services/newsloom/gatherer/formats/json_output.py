@@ -43,8 +43,12 @@ def _is_made_by(kill: Article, notice: Article) -> bool:
 
 
 def _line(article: Article, kill: Article | None) -> bytes:
+    return orjson.dumps(fields_of(article, kill), option=orjson.OPT_APPEND_NEWLINE)
+
+
+def fields_of(article: Article, kill: Article | None = None) -> dict[str, object]:
     embargoed = article.embargo_open or article.embargo_until_ms
-    fields = {
+    return {
         "id": article.id or None,
         "title": headline(article),
         "body": article.body,
@@ -68,7 +72,6 @@ def _line(article: Article, kill: Article | None) -> bytes:
         "acts_on": kill and {"id": kill.id, "status": _STATUSES[kill.status]},
         "advisory": article.advisory,
     }
-    return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
 
 
 @lru_cache(maxsize=16)

@@ -1,0 +1,1 @@
+"""Getting the archive out, copying it, and threading it again."""
