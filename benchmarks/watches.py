@@ -1,6 +1,9 @@
 """What watches cost publishing: the CPU time of raising their alerts, against the other stages.
 
-python -m benchmarks.watches [--watches 10000] [--articles 15000]
+python -m benchmarks.watches [--watches 10000] [--articles 5000] [--shares 0.002 0.02 0.2]
+
+The cost follows the number of alerts. So it is measured for several shares of the watches being on
+the wire's own words, which all match sooner or later. The rest also need a word that never comes.
 """
 
 import argparse
@@ -9,9 +12,9 @@ import re
 import tempfile
 import threading
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from benchmarks._publishing.archive import BATCH, threading_of
@@ -28,6 +31,7 @@ from newsloom.publisher.watches.log import LocalWatchLog
 from newsloom.publisher.watches.store import Saved
 from newsloom.runtime.gc_tuning import shorten_pauses
 
+STAGES = ("threading", "lattice", "archive")
 SHAPES = ("{}", "name:{}", "{} {}", '"{3}"', "({} OR {}) NOT {}")
 
 
@@ -46,31 +50,37 @@ def queries(articles: list[Article], count: int) -> Iterator[str]:
         yield shape.format(word, second, chance.choice(title))
 
 
-def measure(wire: str, folder: Path, watches: int, count: int) -> None:
-    cpu: Counter[str] = Counter()
+def watched(path: Path, texts: list[str], share: float) -> LocalWatchLog:
+    log, chance = LocalWatchLog(path), random.Random(2)
+    entries = []
+    for number, text in enumerate(texts, 1):
+        query = text if chance.random() < share else f"{text} q{number}"
+        watch = Watch(name=str(number), query=query, notify=NOTIFY[number % len(NOTIFY)])
+        entries.append(WatchLogEntry(saved=Saved(id=number, watch=completed(watch))))
+    log.store.apply(entries)
+    return log
+
+
+def measure(wire: str, folder: Path, watches: int, count: int, shares: list[float]) -> None:
+    cpu: defaultdict[str | float, float] = defaultdict(float)
 
     @contextmanager
-    def timed(stage: str) -> Iterator[None]:
+    def timed(stage: str | float) -> Iterator[None]:
         started = time.thread_time()
         yield
-        cpu[stage] += time.thread_time() - started  # type: ignore[assignment]
+        cpu[stage] += time.thread_time() - started
 
     articles = admit_files([WIRES / f"{wire}.jsonl.gz"], ReadOptions(), print).articles[:count]
     threaded, going = threading_of(articles), threading.Event()
-    with (
-        closing(Archive(folder / "archive")) as archive,
-        closing(Index(folder / "lattice.sqlite", 0)) as index,
-        closing(LocalWatchLog(folder / "watches.sqlite")) as log,
-    ):
-        made = (
-            Watch(name=str(number), query=query, notify=NOTIFY[number % len(NOTIFY)])
-            for number, query in enumerate(queries(articles, watches))
-        )
-        log.store.apply(
-            WatchLogEntry(saved=Saved(id=number, watch=completed(watch)))
-            for number, watch in enumerate(made, 1)
-        )
-        alerter = Alerter(archive, log)
+    texts = list(queries(articles, watches))
+    with ExitStack() as stack:
+        archive = stack.enter_context(closing(Archive(folder / "archive")))
+        index = stack.enter_context(closing(Index(folder / "lattice.sqlite", 0)))
+        logs = {
+            share: stack.enter_context(closing(watched(folder / str(share), texts, share)))
+            for share in shares
+        }
+        alerters = {share: Alerter(archive, log) for share, log in logs.items()}
         for start in range(0, len(articles), BATCH):
             with timed("threading"):
                 entries = threaded(min(BATCH, len(articles) - start))
@@ -78,29 +88,36 @@ def measure(wire: str, folder: Path, watches: int, count: int) -> None:
                 index.apply(entries)
             with timed("archive"):
                 archive.apply(entries)
-            with timed("watches"):
-                alerter.catch_up(going)
+            for share, alerter in alerters.items():
+                with timed(share):
+                    alerter.catch_up(going)
             if not start:  # which loads the compiled loops and indexes the watches
                 shorten_pauses()
                 cpu.clear()
-        alerts = len(log.store.alerts(0, 0, 0, 1 << 40)[0]) / len(articles)
-    each = "".join(f"{seconds / (len(articles) - BATCH) * 1e6:11.0f}" for seconds in cpu.values())
-    cost = cpu.pop("watches")
-    print(f"{wire:16}{alerts:8.1f}{each}{cost / cpu.total():8.0%}{cost / cpu['archive']:12.0%}")
+        each = {stage: seconds / (len(articles) - BATCH) * 1e6 for stage, seconds in cpu.items()}
+        whole = sum(each[stage] for stage in STAGES)
+        print(f"{wire}: CPU µs an article,", ", ".join(f"{s} {each[s]:.0f}" for s in STAGES))
+        for share, log in logs.items():
+            alerts = len(log.store.alerts(0, 0, 0, 1 << 40)[0]) / len(articles)
+            print(
+                f"  {alerts:6.2f} alerts an article: {each[share]:5.0f} µs, "
+                f"{each[share] / whole:.0%} of those stages, "
+                f"{each[share] / each['archive']:.0%} of the archive's",
+                flush=True,
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Benchmark the watches.")
     parser.add_argument("--watches", type=int, default=10_000)
-    parser.add_argument("--articles", type=int, default=15_000, help="of each wire")
+    parser.add_argument("--articles", type=int, default=5_000, help="of each wire")
+    parser.add_argument("--shares", type=float, nargs="+", default=[0.002, 0.02, 0.2])
     options = parser.parse_args()
     if not WIRES.exists():
         raise SystemExit(f"the wires are not in {WIRES}")
-    stages = "".join(f"{stage:>11}" for stage in ("threading", "lattice", "archive", "watches"))
-    print(f"{'CPU µs each':16}{'alerts':>8}{stages}{'of all':>8}{'of archive':>12}")
     for wire in ("reuters-1987", "headlines-2011"):
         with tempfile.TemporaryDirectory() as name:
-            measure(wire, Path(name), options.watches, options.articles)
+            measure(wire, Path(name), options.watches, options.articles, options.shares)
 
 
 if __name__ == "__main__":

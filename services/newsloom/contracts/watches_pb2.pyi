@@ -621,8 +621,11 @@ class WatchLogEntry(_message.Message):
         MADE_FIELD_NUMBER: _builtins.int
         SINCE_FIELD_NUMBER: _builtins.int
         ADDED_AFTER_FIELD_NUMBER: _builtins.int
+        FOLLOWED_AFTER_FIELD_NUMBER: _builtins.int
         id: _builtins.int
         """Random, so that a new watch under an old name has none of the old one's alerts."""
+        followed_after: _builtins.int
+        """Its thread's merges and splits count from after this update."""
         @_builtins.property
         def watch(self) -> Global___Watch:
             """Absent once it is deleted."""
@@ -645,10 +648,11 @@ class WatchLogEntry(_message.Message):
             made: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
             since: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
             added_after: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+            followed_after: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["watch", b"watch"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["added_after", b"added_after", "id", b"id", "made", b"made", "since", b"since", "watch", b"watch"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["added_after", b"added_after", "followed_after", b"followed_after", "id", b"id", "made", b"made", "since", b"since", "watch", b"watch"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -159,3 +159,12 @@ def test_a_page_is_drawn_again_when_a_restore_reuses_its_number(page, tmp_path):
                 page.goto(f"http://127.0.0.1:{port}/#/main/thread/1")
             expect(page.locator("h1")).to_have_text(title)
             expect(page.get_by_role("status")).to_have_text("Live")
+
+
+def test_every_section_shows_on_a_small_laptop(page):
+    page.goto("/#/main/feeds")
+    expect(page.locator("h1")).to_have_text("Feeds")
+    for width in (900, 1240):
+        page.set_viewport_size({"width": width, "height": 740})
+        assert page.locator("#sections").evaluate("(nav) => nav.scrollWidth <= nav.clientWidth")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -50,8 +50,9 @@ def test_a_search_and_a_thread_are_watched(page, newsroom, channel):
     alerts.get_by_role("link", name="Rail tunnel").click()
     expect(page.locator(".panel h2")).to_contain_text("Rail tunnel")
     page.go_back()
-    for left in (1, 0):
-        page.locator(".watch").last.get_by_role("button", name="Delete").click()
-        dialog.get_by_role("button", name="Delete").click()
-        expect(page.locator(".watch")).to_have_count(left)
+    expect(page.get_by_role("status")).to_have_text("Live")
+    newsroom.http.delete("/v1/watches/tunnel").raise_for_status()
     expect(page.get_by_text("No alerts yet")).to_be_visible()
+    page.locator(".watch").first.get_by_role("button", name="Delete").click()
+    dialog.get_by_role("button", name="Delete").click()
+    expect(page.locator(".watch")).to_have_count(0)

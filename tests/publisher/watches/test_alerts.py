@@ -51,15 +51,18 @@ def test_the_three_modes_and_what_raises_nothing(tmp_path):
         prize = "The singer beat nine grandmasters at the tournament, and went home by ferry."
         wire.add(chess, body=prize, published_ms=yesterday, precision=PRECISION_DAY)
         wire.add(BANK[0])
+        detail = wire.add(FERRY[1] + " on Monday", body=f"{more} They were given tea and blankets.")
+        assert wire.article(detail).differentia
+        assert not wire.article(detail).copy_of
         assert wire.article(copy).copy_of
         assert wire.article(routine).routine
         assert (wire.article(repeat).copy_of, wire.article(repeat).thread) == ("", 1)
         assert told(served.client, "new_thread") == "k1 k7"
         assert told(served.client, "development") == "k1 k2 k7"
-        assert told(served.client, "article") == "k1 k2 k4 k7"
+        assert told(served.client, "article") == "k1 k2 k4 k7 k9"
         alert = served.client.alerts("development").alerts[1]
     assert alert.news == "Lifeboats from Garrow rescued 212 passengers."
-    assert alert.matched == ["Ferry", "ferry"]
+    assert alert.matched == ["Ferry"]
     assert alert.link == "http://127.0.0.1:0/#/main/thread/1?article=k2"
     assert (alert.article.title, alert.thread.id, alert.update) == (FERRY[1], 1, 2)
 
@@ -107,6 +110,7 @@ def test_a_followed_thread_is_followed_through_merges_splits_and_undo(news, clie
     assert news.article(news.add(f"{BANK[1]} again")).thread == earlier
     own = news.add(f"{BANK[0]} fears")
     started = news.command(split={"thread": 4, "keys": [own]}).started
+    client.change_watch("bank", query="norland")
     later = news.add(f"{BANK[0]} fears mount")
     assert news.article(later).thread == started
     assert told(client, "bank") == f"{joined} {own} {later}"
@@ -116,6 +120,7 @@ def test_a_story_is_new_once_whatever_is_merged_into_it(news, client):
     client.watch("storm", "storm", "new_thread")
     first = news.add(f"{BANK[1]} in storm")
     news.command(merge={"absorbed": 4, "survivor": 1})
+    news.add(*(f"{FERRY[1]} at {hour}" for hour in ("dawn", "noon", "dusk")))
     assert news.article(news.add(f"{FERRY[1]} in storm")).thread == 1
     assert told(client, "storm") == first
 

@@ -5,7 +5,7 @@ import re
 import xxhash
 
 from newsloom.contracts.updates_pb2 import ArticleRecord
-from newsloom.publisher.matching.article_words import ArticleWords
+from newsloom.publisher.matching.article_words import words_in
 from newsloom.publisher.matching.query import And, Not, Or, Phrase, Query, only_excludes
 from newsloom.publisher.matching.words import spaced
 
@@ -30,7 +30,7 @@ def columns(record: ArticleRecord) -> tuple[str, str, str]:
         facets.append(facet("url", bare_url(url)))
     if article.advisory:
         facets.append(facet("advisory"))
-    facets += ArticleWords(record).tags
+    facets += words_in(record).tags
     return spaced(article.title), spaced(article.body), " ".join(facets)
 
 

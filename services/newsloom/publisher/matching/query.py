@@ -25,6 +25,14 @@ class Term:
         """The tag of an article in which `any_ending` finds nothing."""
         return tagged(self.stem, Use.ONLY_IN_NAMES)
 
+    def is_in(self, article: ArticleWords) -> bool:
+        """Given that its stem is."""
+        words = article.words_with(self.stem)
+        if self.spelling and self.spelling in [word.spelling for word in words]:
+            return True
+        tags = article.tags_among(words)
+        return (self.any_ending and self.veto not in tags) or not tags.isdisjoint(self.tags)
+
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
@@ -32,20 +40,37 @@ class Phrase:
 
     terms: tuple[Term, ...]
 
+    def holds(self, article: ArticleWords) -> bool:
+        terms = self.terms
+        if len(terms) == 1:
+            return terms[0].stem in article.stems and terms[0].is_in(article)
+        stems = [term.stem for term in terms]
+        is_there = article.stems.issuperset(stems) and f" {' '.join(stems)} " in article.stem_text
+        return is_there and all(term.is_in(article) for term in terms)
+
 
 @dataclass(frozen=True, slots=True)
 class And:
     parts: tuple["Query", ...]
+
+    def holds(self, article: ArticleWords) -> bool:
+        return all(part.holds(article) for part in self.parts)
 
 
 @dataclass(frozen=True, slots=True)
 class Or:
     parts: tuple["Query", ...]
 
+    def holds(self, article: ArticleWords) -> bool:
+        return any(part.holds(article) for part in self.parts)
+
 
 @dataclass(frozen=True, slots=True)
 class Not:
     part: "Query"
+
+    def holds(self, article: ArticleWords) -> bool:
+        return not self.part.holds(article)
 
 
 Query = Phrase | And | Or | Not
@@ -56,7 +81,10 @@ def match(query: Query, article: ArticleWords) -> list[str]:
 
     The parser refuses a query that an article could match with no words at all.
     """
-    return list(dict.fromkeys(_reasons(query, article, True))) if holds(query, article) else []
+    found: dict[str, str] = {}
+    for words in _reasons(query, article, True) if query.holds(article) else ():
+        found.setdefault(words.casefold(), words)
+    return list(found.values())
 
 
 def only_excludes(query: Query) -> bool:
@@ -72,19 +100,6 @@ def only_excludes(query: Query) -> bool:
             return not only_excludes(part)
 
 
-def holds(query: Query, article: ArticleWords) -> bool:
-    match query:
-        case Phrase(terms):
-            is_there = any(_runs(query, article)) if terms[1:] else terms[0].stem in article.stems
-            return is_there and all(_has(term, article) for term in terms)
-        case And(parts):
-            return all(holds(part, article) for part in parts)
-        case Or(parts):
-            return any(holds(part, article) for part in parts)
-        case Not(part):
-            return not holds(part, article)
-
-
 def _reasons(query: Query, article: ArticleWords, is_met: bool) -> Iterator[str]:
     """The words that make the query hold or, under a NOT, fail."""
     match query:
@@ -94,7 +109,7 @@ def _reasons(query: Query, article: ArticleWords, is_met: bool) -> Iterator[str]
             yield from (" ".join(word.written for word in run) for run in exact or runs)
         case And(parts) | Or(parts):
             for part in parts:
-                if holds(part, article) == is_met:
+                if part.holds(article) == is_met:
                     yield from _reasons(part, article, is_met)
         case Not(part):
             yield from _reasons(part, article, not is_met)
@@ -102,16 +117,12 @@ def _reasons(query: Query, article: ArticleWords, is_met: bool) -> Iterator[str]
 
 def _runs(phrase: Phrase, article: ArticleWords) -> Iterator[list[Word]]:
     stems = [term.stem for term in phrase.terms]
-    for words, at in article.places.get(stems[0], ()):
-        if [word.stem for word in words[at : at + len(stems)]] == stems:
-            yield words[at : at + len(stems)]
-
-
-def _has(term: Term, article: ArticleWords) -> bool:
-    if term.spelling and term.spelling in article.spellings:
-        return True
-    tags = article.tags
-    return (term.any_ending and term.veto not in tags) or not tags.isdisjoint(term.tags)
+    for words in article.sections:
+        for at, first in enumerate(words):
+            if first.stem == stems[0]:
+                run = words[at : at + len(stems)]
+                if [word.stem for word in run] == stems:
+                    yield run
 
 
 def _is(term: Term, word: Word, article: ArticleWords) -> bool:

@@ -37,10 +37,10 @@ class QueryIndex:
         found: set[int] = set()
         reached = [self._root]
         for node in reached:
-            found |= node.queries
+            if node.queries:
+                found |= node.queries
             if children := node.children:
-                few, many = (children, stems) if len(children) < len(stems) else (stems, children)
-                reached += [children[stem] for stem in few if stem in many]
+                reached += map(children.__getitem__, children.keys() & stems)
         return found
 
     def _nodes(self, query: Query) -> Iterator[_Node]:

@@ -4,8 +4,8 @@ import re
 import threading
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
 from itertools import chain
+from sys import intern
 
 import apsw
 
@@ -37,9 +37,12 @@ class Use(IntEnum):
     ONLY_IN_NAMES = 4  # of a stem: no ordinary word of the article has it
 
 
+_ENDINGS = [f"{_TAG}{use:d}" for use in Use]
+
+
 def tagged(spelling: str, use: Use) -> str:
     """One token for the index. It ends in a digit, so that the stemmer leaves it."""
-    return f"{spelling}{_TAG}{use:d}"
+    return spelling + _ENDINGS[use]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,16 +50,13 @@ class Word:
     written: str
     spelling: str  # with no case or accents
     stem: str
-    has_capital: bool
-    in_lower_case: str  # its tag, if it is written so; none for a figure or a caseless script
-
-    @property
-    def is_acronym(self) -> bool:
-        return 1 < len(self.written) <= LONGEST_ACRONYM and self.written.isupper()
+    has_capital: bool = False
+    is_acronym: bool = False
+    in_lower_case: str = ""  # its tag, if it is written so; none for a figure or a caseless script
 
 
 # Stands between words where the next takes a capital, whether or not it is a name.
-BREAK = Word("", "", "", False, "")
+BREAK = Word("", "", "")
 
 _db = apsw.Connection(":memory:")
 _stemmer = _db.fts5_tokenizer(TOKENIZER[0], list(TOKENIZER[1:]))
@@ -77,8 +77,7 @@ def words_of(text: str) -> list[Word]:
 
 def words_and_breaks(text: str) -> list[Word]:
     chunks = spaced(text).replace("\n", " . ").split()
-    read = _read_again if max(map(len, chunks), default=0) <= _LONGEST_KEPT else _read_any
-    return list(chain.from_iterable(map(read, chunks)))
+    return list(chain.from_iterable(map(_chunks.__getitem__, chunks)))
 
 
 def stems_with_places(letters: bytes) -> list[tuple[int, int, str]]:
@@ -102,15 +101,25 @@ def _read(chunk: str) -> tuple[Word, ...]:
             words.append(BREAK)
         written, done = letters[start:end].decode(), end
         lower = tagged(spelling, Use.LOWER_CASE) if written.islower() else ""
-        words.append(Word(written, spelling, stem, written != written.lower(), lower))
+        is_acronym = 1 < len(written) <= LONGEST_ACRONYM and written.isupper()
+        words.append(
+            Word(written, spelling, intern(stem), written != written.lower(), is_acronym, lower)
+        )
     if _RESTARTS.search(letters[done:].decode()):
         words.append(BREAK)
     return tuple(words)
 
 
-_read_again = lru_cache(_CHUNKS_KEPT)(_read)
+class _Chunks(dict[str, tuple[Word, ...]]):
+    """A bounded cache, whose hits take half the time of `lru_cache`'s."""
+
+    def __missing__(self, chunk: str) -> tuple[Word, ...]:
+        words = _read(chunk)
+        if len(self) >= _CHUNKS_KEPT:
+            self.clear()
+        if len(chunk) <= _LONGEST_KEPT:
+            self[chunk] = words
+        return words
 
 
-def _read_any(chunk: str) -> tuple[Word, ...]:
-    """A long chunk is seldom met twice, and would make the cache's size unbounded."""
-    return _read(chunk) if len(chunk) > _LONGEST_KEPT else _read_again(chunk)
+_chunks = _Chunks()

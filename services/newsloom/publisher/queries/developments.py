@@ -27,6 +27,13 @@ def is_development(row: ArticleRow, record: ArticleRecord) -> bool:
     return not row.copy_of and not row.routine and bool((flags & DIFFERENTIA).any())
 
 
+def is_headline_new(record: ArticleRecord) -> bool:
+    """It has a figure, or two words, that its thread had not. One word may be only a synonym."""
+    flags = np.frombuffer(record.analysis.terms, TERM)["flags"]
+    new = flags[flags & (IN_TITLE | DIFFERENTIA) == IN_TITLE | DIFFERENTIA]
+    return len(new) > 1 or bool((new & NUMBER).any())
+
+
 def news_in(record: ArticleRecord) -> str:
     """The whole sentence with the most that is new, or the lead, or the headline."""
     whole = [

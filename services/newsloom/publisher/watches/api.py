@@ -106,13 +106,23 @@ class WatchApi:
         self._log.sync()
 
     def _save(self, old: Saved, asked: api.Watch) -> api.Watch:
-        saved = Saved(id=old.id, watch=completed(asked), made=old.made, since=old.since)
+        saved = Saved(
+            id=old.id,
+            watch=completed(asked),
+            made=old.made,
+            since=old.since,
+            followed_after=old.followed_after,
+        )
         watch = saved.watch
         if subject(watch) != subject(old.watch):
             saved.since.update(self.archive.sequences())
-            if watch.thread:
-                with self.archive.read(watch.channels[0]) as snapshot:
-                    watch.thread = snapshot.thread(watch.thread).id
+        if watch.thread and (watch.thread, watch.channels) != (
+            old.watch.thread,
+            old.watch.channels,
+        ):
+            with self.archive.read(watch.channels[0]) as snapshot:
+                watch.thread = snapshot.thread(watch.thread).id
+                saved.followed_after = snapshot.head.sequence
         for each in DESTINATIONS:
             if getattr(watch, each):
                 saved.added_after[each] = old.added_after.get(each, self.store.last)
@@ -142,22 +152,22 @@ class Subscription:
 
     def __init__(self, watches: WatchApi, base: str, watch: int, after: int) -> None:
         self._archive, self._store = watches.archive, watches.store
-        self._base, self._watch = base, watch
+        self._base, self.watch = base, watch
         self.after = after
         self._stalled_at: dict[str, int] | None = None
 
     @property
     def is_deleted(self) -> bool:
-        return bool(self._watch) and self._watch not in self._store.watches
+        return bool(self.watch) and self.watch not in self._store.watches
 
     def has_news(self) -> bool:
         """Quick. It may be true when the next page turns out to be empty."""
-        newest = self._store.newest.get(self._watch, 0) if self._watch else self._store.last
+        newest = self._store.newest.get(self.watch, 0) if self.watch else self._store.last
         return newest > self.after and self._stalled_at != self._archive.sequences()
 
     def next_page(self) -> api.ListAlertsResponse:
         applied = self._archive.sequences()
-        page = page_of_alerts(self._archive, self._store, self._base, self._watch, self.after, 100)
+        page = page_of_alerts(self._archive, self._store, self._base, self.watch, self.after, 100)
         # With no progress, the next alert is of an update that this replica has yet to apply.
         self._stalled_at = applied if page.sequence == self.after else None
         self.after = page.sequence

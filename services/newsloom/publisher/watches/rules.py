@@ -11,19 +11,20 @@ from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.apply import ADDED, REVISED, WITHDRAWN
 from newsloom.publisher.archive.fulltext import expression
 from newsloom.publisher.archive.rows import ArticleRow, Change
-from newsloom.publisher.matching.article_words import ArticleWords
-from newsloom.publisher.matching.query import holds
-from newsloom.publisher.queries.developments import is_development
-from newsloom.publisher.watches.definition import DEVELOPMENT, NEW_THREAD
+from newsloom.publisher.matching.article_words import ArticleWords, words_in
+from newsloom.publisher.queries.developments import is_development, is_headline_new
+from newsloom.publisher.watches.definition import ARTICLE, DEVELOPMENT, NEW_THREAD
 from newsloom.publisher.watches.store import WatchStore
 from newsloom.publisher.watches.watchlist import Watcher, Watchlist
 
 BACKFILL_MS = DAY_MS  # behind the stream's clock
+REPORTS_READ = 3  # of a thread, before the search index is asked whether any other matches
 
 _EARLIER_MATCH = """SELECT 1 FROM search(?) CROSS JOIN articles
 WHERE search.rowid BETWEEN ? AND ? AND id = search.rowid AND thread = ? AND id != ?
     AND copy_of = '' ORDER BY search.rowid DESC LIMIT 1"""
-_FIRST_OTHER = "SELECT min(+id) FROM articles WHERE thread = ? AND id != ?"
+_EARLIER_REPORTS = "articles WHERE thread = ? AND +id < ? AND id != ? AND copy_of = ''"
+_FIRST_OF_EVENT = "SELECT min(id) FROM articles WHERE event = ?"
 
 
 def is_news(row: ArticleRow, record: ArticleRecord, clock: int) -> bool:
@@ -79,31 +80,31 @@ class Rules:
                 corrected[row.superseded_by].append(row.key)
         return corrected
 
-    def _matching(self, change: Change, row: ArticleRow) -> Iterator[int]:
+    def _matching(self, change: Change, row: ArticleRow) -> list[int]:
         record = self._records.get(row.id)
         if record is None or not is_news(row, record, change.clock):
-            return
-        words, watchlist = ArticleWords(record), self._watchlist
+            return []
+        words, watchlist = words_in(record), self._watchlist
         candidates = watchlist.queries.candidates(words.stems).union(self._following(change, row))
-        develops: bool | None = None
-        first_other: int | None = None
+        matching = defaultdict(list)
         for number in candidates.difference(self._alerted[row.key]):
             watcher = watchlist.watchers[number]
-            if not watcher.covers(self._channel, row.id):
-                continue
-            if watcher.query and not holds(watcher.query, words):
-                continue
-            if watcher.notify == DEVELOPMENT:
-                if develops is None:
-                    develops = row.id == row.thread or is_development(row, record)
-                if not develops:
-                    continue
-            if watcher.notify == NEW_THREAD:
-                if first_other is None:
-                    first_other = self._snapshot.run(_FIRST_OTHER, row.thread, row.id).get or 0
-                if self._matched_before(watcher, change, row, first_other):
-                    continue
-            yield number
+            query = watcher.query
+            if watcher.covers(self._channel, row.id) and (query is None or query.holds(words)):
+                matching[watcher.notify].append(watcher)
+        due = matching[ARTICLE]
+        if matching[DEVELOPMENT] and self._develops(row, record):
+            due += matching[DEVELOPMENT]
+        if matching[NEW_THREAD]:
+            due += self._first_in_thread(matching[NEW_THREAD], change, row)
+        return [watcher.id for watcher in due]
+
+    def _develops(self, row: ArticleRow, record: ArticleRecord) -> bool:
+        """Nearly every story has some new word, so a development must also lead with its news."""
+        if not (row.id == row.thread or is_development(row, record)):
+            return False
+        opens_event = self._snapshot.run(_FIRST_OF_EVENT, row.event).get == row.id
+        return opens_event or is_headline_new(record)
 
     def _following(self, change: Change, row: ArticleRow) -> Iterator[int]:
         """The watches that follow its thread, and did so when it came."""
@@ -112,11 +113,26 @@ class Rules:
             if any(each is not None and each <= change.sequence for each in since):
                 yield watch
 
-    def _matched_before(
-        self, watcher: Watcher, change: Change, row: ArticleRow, first: int
-    ) -> bool:
-        """It asks the thread as it now is, and so follows merges and splits."""
-        if not (watcher.query and 0 < first < change.sequence):
-            return False
-        bindings = expression(watcher.query), first, change.sequence - 1, row.thread, row.id
-        return bool(self._snapshot.run(_EARLIER_MATCH, *bindings).get)
+    def _first_in_thread(
+        self, watchers: list[Watcher], change: Change, row: ArticleRow
+    ) -> list[Watcher]:
+        """Those that no earlier report matches, in the thread as merges and splits have left it."""
+        snapshot = self._snapshot
+        found = snapshot.table("id", _EARLIER_REPORTS, row.thread, change.sequence, row.id)
+        earlier = sorted(article for (article,) in found)
+        left = {watcher: watcher.query for watcher in watchers if watcher.query}
+        while left and earlier and len(found) - len(earlier) < REPORTS_READ:
+            for words in self._words_of(earlier.pop()):
+                left = {watcher: query for watcher, query in left.items() if not query.holds(words)}
+        if not earlier:
+            return list(left)
+        where = earlier[0], earlier[-1], row.thread, row.id
+        return [
+            watcher
+            for watcher, query in left.items()
+            if not snapshot.run(_EARLIER_MATCH, expression(query), *where).get
+        ]
+
+    def _words_of(self, article: int) -> Iterator[ArticleWords]:
+        """None if a replay has yet to bring its record."""
+        return map(words_in, self._snapshot.records([article]).values())

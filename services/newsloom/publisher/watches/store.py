@@ -48,6 +48,7 @@ class WatchStore:
         self._db = connect(path, _SCHEMA)
         self._lock = threading.Lock()
         self.version = 0  # rises whenever `watches` changes
+        self.deletions = 0
         self._load()
 
     def _load(self) -> None:
@@ -139,6 +140,7 @@ class WatchStore:
             self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", (watch,))
         if saved := self.watches.pop(watch, None):
             del self.named[saved.watch.name]
+            self.deletions += 1
         self.version += 1
 
     def _add(self, batch: Batch) -> None:

@@ -91,7 +91,7 @@ class Watchlist:
                 followers.stale.update(followers.of_thread[thread])
         for watcher in [self.watchers[number] for number in followers.stale]:
             followers.drop(watcher.id)
-            since = watcher.since.get(channel, 0)
+            since = watcher.saved.followed_after
             family = descendants(snapshot.run, watcher.thread, start=since + 1)
             followers.families[watcher.id] = family
             for thread, sequence in family.items():

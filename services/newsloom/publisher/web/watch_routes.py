@@ -12,12 +12,14 @@ from newsloom.domain.errors import UserError
 from newsloom.publisher.proto_json import as_json
 from newsloom.publisher.watches.api import Subscription, WatchApi
 from newsloom.publisher.watches.messages import as_atom
+from newsloom.publisher.watches.store import WatchStore
 from newsloom.publisher.web.document_routes import TYPES, unless_known
 from newsloom.publisher.web.endpoint import JSON, Endpoint, calling, json_response, threaded
 from newsloom.publisher.web.events import EVENT_STREAM, KEEP_ALIVE, EventStreams
 
 WATCH = "/v1/watches/{name}"
 PAGING = ("after", "before", "limit")
+_FRAME = b"event: %b\nid: %d\ndata: %b\n\n"
 
 
 def endpoints(watches: WatchApi, streams: EventStreams, public_base: str) -> list[Endpoint]:
@@ -39,7 +41,7 @@ def endpoints(watches: WatchApi, streams: EventStreams, public_base: str) -> lis
             except ValueError:
                 raise UserError("Last-Event-ID must be an alert's sequence number") from None
         subscription = await run_in_threadpool(watches.subscribe, asked, base_of(request))
-        return streams.stream(_frames(subscription, streams))
+        return streams.stream(_frames(subscription, watches.store, streams))
 
     def feed(request: Request, asked: api.ListAlertsRequest) -> Response:
         latest = watches.list_alerts(asked, base_of(request))
@@ -68,13 +70,25 @@ def endpoints(watches: WatchApi, streams: EventStreams, public_base: str) -> lis
     ]  # fmt: skip
 
 
-async def _frames(alerts: Subscription, streams: EventStreams) -> AsyncIterator[bytes]:
-    yield b'event: cursor\nid: %d\ndata: {"sequence":%d}\n\n' % (alerts.after, alerts.after)
+async def _frames(
+    alerts: Subscription, store: WatchStore, streams: EventStreams
+) -> AsyncIterator[bytes]:
+    def position(event: bytes) -> bytes:
+        return _FRAME % (event, alerts.after, b'{"sequence":%d}' % alerts.after)
+
+    def is_due() -> bool:
+        return alerts.has_news() or store.deletions != deletions
+
+    deletions = store.deletions
+    yield position(b"cursor")
     while not (streams.ended or alerts.is_deleted):
-        if alerts.has_news():
+        if store.deletions != deletions:
+            deletions = store.deletions
+            # No withdrawal will follow that watch's alerts, so they should not stay on show.
+            yield KEEP_ALIVE if alerts.watch else position(b"deleted")
+        elif alerts.has_news():
             page = await asyncio.to_thread(alerts.next_page)
-            frame = b"event: alert\nid: %d\ndata: %b\n\n"
-            frames = b"".join(frame % (alert.sequence, as_json(alert)) for alert in page.alerts)
-            yield frames or KEEP_ALIVE
-        elif not await streams.wait(lambda: alerts.has_news() or alerts.is_deleted):
+            frames = (_FRAME % (b"alert", each.sequence, as_json(each)) for each in page.alerts)
+            yield b"".join(frames) or KEEP_ALIVE
+        elif not await streams.wait(is_due):
             yield KEEP_ALIVE

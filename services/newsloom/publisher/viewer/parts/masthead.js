@@ -12,6 +12,7 @@ const SECTIONS = {
   edits: "Edits",
   feeds: "Feeds",
 };
+const SCROLL_MARGIN = 80;
 const THEME = "newsloom.theme";
 const channel = document.querySelector("#channel");
 const search = document.querySelector("#search");
@@ -47,7 +48,9 @@ export function showRoute(route, channels) {
     const address = href({ channel: route.channel, page });
     return h("a", { href: address, "aria-current": page === route.page && "page" }, name);
   });
-  fill(document.querySelector("#sections"), links);
+  const sections = fill(document.querySelector("#sections"), links);
+  const current = sections.querySelector("[aria-current]");
+  if (current) sections.scrollLeft = current.offsetLeft - links[0].offsetLeft - SCROLL_MARGIN;
   document.querySelector(".brand").href = href({ channel: route.channel });
   if (document.activeElement !== search.q) search.q.value = route.options.q ?? "";
 }
