@@ -321,6 +321,10 @@ class ThreadUpdate(_message.Message):
         """The article leaves its thread. It may be one that was never added."""
         KIND_COMMAND_APPLIED: ThreadUpdate._Kind.ValueType  # 4
         KIND_COMMAND_REJECTED: ThreadUpdate._Kind.ValueType  # 5
+        KIND_RETHREADING_STARTED: ThreadUpdate._Kind.ValueType  # 6
+        """Forget every article, arc and thread. The articles are then added again, in new threads."""
+        KIND_THREADS_RESTATED: ThreadUpdate._Kind.ValueType  # 7
+        """Ends a rethreading, in one or more updates, with `successors`, `threads` and `titles`."""
 
     class Kind(_Kind, metaclass=_KindEnumTypeWrapper): ...
     KIND_UNSPECIFIED: ThreadUpdate.Kind.ValueType  # 0
@@ -330,6 +334,10 @@ class ThreadUpdate(_message.Message):
     """The article leaves its thread. It may be one that was never added."""
     KIND_COMMAND_APPLIED: ThreadUpdate.Kind.ValueType  # 4
     KIND_COMMAND_REJECTED: ThreadUpdate.Kind.ValueType  # 5
+    KIND_RETHREADING_STARTED: ThreadUpdate.Kind.ValueType  # 6
+    """Forget every article, arc and thread. The articles are then added again, in new threads."""
+    KIND_THREADS_RESTATED: ThreadUpdate.Kind.ValueType  # 7
+    """Ends a rethreading, in one or more updates, with `successors`, `threads` and `titles`."""
 
     CHANNEL_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
@@ -355,6 +363,8 @@ class ThreadUpdate(_message.Message):
     EDIT_FIELD_NUMBER: _builtins.int
     THREADS_REVIVED_FIELD_NUMBER: _builtins.int
     TITLES_FIELD_NUMBER: _builtins.int
+    RETHREADING_FIELD_NUMBER: _builtins.int
+    SUCCESSORS_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
@@ -375,6 +385,8 @@ class ThreadUpdate(_message.Message):
     """The editor's command that this answers, if any."""
     rejection: _builtins.str
     """Why it was rejected: a fixed phrase with none of an article's words."""
+    rethreading: _builtins.bool
+    """It is part of a rethreading, and so is no news. Only Kafka's readers see these."""
     history: _builtins.int
     """A digest of this update and all before it. After a restore, a sequence number that is used
     again has another. It is 0 in updates from before the field was added.
@@ -419,6 +431,10 @@ class ThreadUpdate(_message.Message):
 
     @_builtins.property
     def titles(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadTitle]: ...
+    @_builtins.property
+    def successors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Merge]:
+        """Where the ids of the threads from before a rethreading now lead."""
+
     def __init__(
         self,
         *,
@@ -446,11 +462,13 @@ class ThreadUpdate(_message.Message):
         edit: Global___Edit | None = ...,
         threads_revived: _abc.Iterable[_builtins.int] | None = ...,
         titles: _abc.Iterable[Global___ThreadTitle] | None = ...,
+        rethreading: _builtins.bool = ...,
+        successors: _abc.Iterable[Global___Merge] | None = ...,
         history: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "final", b"final", "history", b"history", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "final", b"final", "history", b"history", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "rethreading", b"rethreading", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "successors", b"successors", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -34,6 +34,7 @@ from newsloom.threader.state.old_terms import ArticlesOf, analysed_again, is_out
 from newsloom.threader.state.resume import original_of, resume_engine
 from newsloom.threader.stored_stats import stats_of
 
+NO_OFFSET = -1  # of what no transport carried
 LATEST_MS = 253_402_300_800_000  # the year 10000
 
 
@@ -69,6 +70,7 @@ class Channel:
         self._state = ChannelState(profile, tables)
         self._engine = resume_engine(profile, self._state)
         self._entries: list[LogEntry] = []
+        self._is_rethreading = False
 
     @property
     def sequence(self) -> int:
@@ -93,8 +95,23 @@ class Channel:
             else:
                 self._take_version(message.analyzed, offset)
         self._thread(list(run.values()))
-        entries, self._entries = self._entries, []
-        return Step(entries, self._state.take_changes() if entries else {})
+        return self._step()
+
+    def start_rethreading(self) -> Step:
+        """For a channel made from `emptied` tables. All its updates are then marked as no news."""
+        self._is_rethreading = True
+        kind, sequence = ThreadUpdate.KIND_RETHREADING_STARTED, self._engine.advance()
+        self._publish(LogEntry(update=ThreadUpdate(kind=kind, sequence=sequence)))
+        return self._step()
+
+    def restate(self, update: ThreadUpdate) -> Step:
+        """Publishes a rethreading's successors, or its threads' pins, mutes and titles."""
+        update.kind = ThreadUpdate.KIND_THREADS_RESTATED
+        update.sequence, update.clock_ms = self._engine.advance(), self._state.clock
+        for thread in update.threads:
+            self._engine.set_thread_stats(thread.id, stats_of(thread))
+        self._publish(LogEntry(update=update))
+        return self._step()
 
     def update_terms(self, articles_of: ArticlesOf, analyze: Analyze) -> Changes:
         """Analyses again the held articles of format 1. Gives what to store, if anything."""
@@ -134,6 +151,10 @@ class Channel:
                 response.parents.add(key=key, similarity=similarity)
                 response.copy_of = key if slot == decision["original"] else response.copy_of
         return response
+
+    def _step(self) -> Step:
+        entries, self._entries = self._entries, []
+        return Step(entries, self._state.take_changes() if entries else {})
 
     def _take_version(self, analyzed: Analyzed, offset: int) -> None:
         article = analyzed.article
@@ -255,8 +276,12 @@ class Channel:
         self._publish(*(LogEntry(name=name) for name in names), LogEntry(update=update))
 
     def _publish(self, *entries: LogEntry) -> None:
-        entries[-1].update.channel = self.name
-        entries[-1].update.history = _history_after(self._state.history, entries)
+        update = entries[-1].update
+        update.channel = self.name
+        if self._is_rethreading:
+            update.rethreading, update.input_offset = True, NO_OFFSET
+            update.ClearField("edit")  # no editor made it
+        update.history = _history_after(self._state.history, entries)
         for entry in entries:
             entry.channel = self.name
             self._state.fold(entry)

@@ -78,28 +78,30 @@ class PublishedLog:
         self.end = offsets.ends(cluster, cluster.topics.events)[number]
 
     def updates_since(self, start: int, limit: int) -> list[ThreadUpdate]:
-        return list(islice(updates(self._entries(start)), limit))
+        return list(islice(updates(self.entries(start)), limit))
 
     def rebuilt(self, profile: Profile) -> PartitionState:
         """Reads the log once for each channel, so that memory does not grow with the log."""
         state = PartitionState(log_end=self.end)
         names: dict[str, None] = {}
-        for update in updates(self._entries(0)):
+        for update in updates(self.entries()):
             names[update.channel] = None
             state.offset = max(state.offset, update.input_offset + 1)
         for name in names:
-            entries = (entry for entry in self._entries(0) if entry.channel == name)
-            state.channels[name] = rebuild(entries, profile)
+            state.channels[name] = self.tables_of(name, profile)
         log.warning("state rebuilt from the published log", extra={"partition": self._number})
         return state
 
     def articles(self, channel: str, keys: Sequence[str]) -> dict[str, Article]:
         """The latest version of each."""
         wanted = set(keys)
-        own = (entry.article.article for entry in self._entries(0) if entry.channel == channel)
+        own = (entry.article.article for entry in self.entries() if entry.channel == channel)
         return {article.key: article for article in own if article.key in wanted}
 
-    def _entries(self, start: int) -> Iterator[LogEntry]:
+    def tables_of(self, channel: str, profile: Profile) -> Tables:
+        return rebuild((entry for entry in self.entries() if entry.channel == channel), profile)
+
+    def entries(self, start: int = 0) -> Iterator[LogEntry]:
         if start >= self.end:
             return
         positions = {self._number: start}

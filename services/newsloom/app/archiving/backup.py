@@ -74,6 +74,7 @@ def _at_one_instant(folder: DataFolder) -> Iterator[dict[Path, apsw.Connection]]
             before = [db.pragma("data_version") for db in dbs.values()]
             begun = [db.execute("BEGIN; PRAGMA data_version").get for db in dbs.values()]
             if begun == before and set(folder.databases()) == dbs.keys():
+                folder.require_settled()
                 yield dbs
                 return
             for db in dbs.values():

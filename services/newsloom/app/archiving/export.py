@@ -21,6 +21,7 @@ _PLACES = "SELECT id, thread, event FROM articles ORDER BY published, id"
 
 def exported(folder: DataFolder, channel: str | None) -> Iterator[bytes]:
     """Runs of JSON lines. The folder may also be a publisher's, which is an archive alone."""
+    folder.require_settled()
     archive = folder.archive if folder.archive.is_dir() else folder.path
     paths = sorted(archive.glob("channel-*.sqlite"))
     if not paths:

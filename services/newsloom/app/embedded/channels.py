@@ -15,7 +15,7 @@ from newsloom.domain.errors import UserError
 from newsloom.runtime.errors import NotFound
 from newsloom.runtime.metrics import WINDOW_SIZE
 from newsloom.runtime.sqlite import padded, unpadded
-from newsloom.runtime.state.protocol import Changes
+from newsloom.runtime.state.protocol import Changes, Stored
 from newsloom.runtime.state.sqlite import SqliteState
 from newsloom.threader.channel import Channel, Step
 from newsloom.threader.profile import Profile
@@ -39,7 +39,7 @@ class Channels:
         """Forgets whatever was decided and not stored."""
         stored = self._store.claim(OWNER)
         state, self.offset = PartitionState.of(stored), stored.offset
-        self.pending = _unpacked(stored.tables.get(UNPUBLISHED, {}).get(LATEST, b""))
+        self.pending = pending_in(stored)
         state.channels.setdefault(DEFAULT_CHANNEL, {})  # so that a draft can be matched at once
         self._channels: dict[str, Channel] = {}
         try:
@@ -103,7 +103,8 @@ def _packed(entries: Sequence[LogEntry]) -> bytes:
     return padded(packed.getvalue())
 
 
-def _unpacked(value: bytes) -> list[LogEntry]:
+def pending_in(stored: Stored) -> list[LogEntry]:
+    value = stored.tables.get(UNPUBLISHED, {}).get(LATEST, b"")
     packed, entries = BytesIO(unpadded(value)), []
     while (entry := parse_length_prefixed(LogEntry, packed)) is not None:
         entries.append(entry)

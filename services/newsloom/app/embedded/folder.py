@@ -1,5 +1,6 @@
 """The data folder: one process at a time, and its files belong together."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from newsloom.domain.errors import UserError
-from newsloom.runtime.private_files import private_folder
+from newsloom.runtime.private_files import private_folder, sync_folder
 
 REMEDY = "restore the whole folder from one backup, or start afresh with another --data"
 
@@ -41,6 +42,35 @@ class DataFolder:
     def watches(self) -> Path:
         return self.path / "watches.sqlite"
 
+    @property
+    def draft(self) -> "DataFolder":
+        """Where a rethreading makes the files that are to replace ours."""
+        return DataFolder(self.path / "rethreading")
+
+    @property
+    def _adopted(self) -> "DataFolder":
+        return DataFolder(self.path / "rethreaded")
+
+    def adopt_draft(self) -> None:
+        """The renaming commits it. If we are stopped after that, `locked` does the rest."""
+        self.draft.path.rename(self._adopted.path)
+        sync_folder(self.path)
+        self._move_in_adopted()
+
+    def require_settled(self) -> None:
+        if self._adopted.path.exists():
+            raise UserError(f"{self.path} is part-way through a rethreading; start a run on it")
+
+    def _move_in_adopted(self) -> None:
+        for new in self._adopted.databases():
+            old = self.path / new.relative_to(self._adopted.path)
+            for suffix in ("-wal", "-shm"):  # SQLite would apply the old file's log to the new
+                Path(f"{old}{suffix}").unlink(missing_ok=True)
+            sync_folder(old.parent)
+            new.replace(old)
+            sync_folder(old.parent)
+        shutil.rmtree(self._adopted.path)
+
     def databases(self) -> list[Path]:
         return [*self.path.glob("*.sqlite"), *self.archive.glob("*.sqlite")]
 
@@ -59,6 +89,10 @@ class DataFolder:
         except Timeout:
             raise UserError(f"another newsloom is running on {self.path}") from None
         with held:
+            if self._adopted.path.exists():
+                self._move_in_adopted()
+            if self.draft.path.exists():  # it was cut short, and no kill would reach its text
+                shutil.rmtree(self.draft.path)
             yield
 
     def require_threader(self) -> None:

@@ -42,6 +42,8 @@ class ChannelWriter:
         if update.sequence <= self._sequence:
             return
         self._sequence, self._clock_ms = update.sequence, update.clock_ms
+        if update.kind == ThreadUpdate.KIND_RETHREADING_STARTED:
+            erasable_text.reclaim(self._db, max(self._delete("place > ?", 0), default=0))
         for merge in update.threads_merged:
             self._db.execute(
                 "UPDATE articles SET thread = ? WHERE channel = ? AND thread = ?",

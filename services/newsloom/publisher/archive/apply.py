@@ -13,6 +13,7 @@ from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadUpdate, TitleRec
 from newsloom.domain.breaking import breaking_rank
 from newsloom.domain.errors import UserError
 from newsloom.domain.withdrawal import promoted_by
+from newsloom.publisher.archive import rethreading
 from newsloom.publisher.archive.edits import EditRecorder
 from newsloom.publisher.archive.graph import GraphEditor
 from newsloom.publisher.archive.retention import Retention
@@ -51,6 +52,10 @@ def apply_steps(db: apsw.Connection, steps: Sequence[Step], retention: Retention
                 "delete the publisher's folder to rebuild it"
             )
         head.sequence, head.clock = sequence, update.clock_ms
+        if update.kind == ThreadUpdate.KIND_RETHREADING_STARTED:
+            rethreading.start(work, texts)
+        elif update.kind == ThreadUpdate.KIND_THREADS_RESTATED:
+            rethreading.restate(work, update)
         recorder = EditRecorder(work, update) if update.HasField("edit") else None
         graph = recorder or GraphEditor(work, sequence)
         _apply_graph(work, graph, update)
@@ -59,11 +64,17 @@ def apply_steps(db: apsw.Connection, steps: Sequence[Step], retention: Retention
         titles.apply(graph, update, words.names)
         if recorder:
             recorder.record()
-        retention.expire(work, graph, texts, titles)
+        if update.rethreading:
+            # No cursor is served across it, so each reader gets `reset` and no alert is raised.
+            head.forgotten = head.reworded = sequence
+        else:
+            retention.expire(work, graph, texts, titles)
         graph.finish()
         _log(work, graph, update)
     work.flush()
     texts.flush()
+    # The last forgotten one stays, for the history of a cursor that stands on it.
+    db.execute("DELETE FROM changes WHERE sequence < ?", (head.forgotten,))
     return head
 
 
@@ -193,6 +204,8 @@ def _log(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> None:
         update.history,
     )
     work.add("changes", (sequence, change.packed()))
+    if update.rethreading:
+        return
     for thread in change.threads:
         work.add("touches", (thread, sequence))
     if change.command_id:

@@ -85,6 +85,8 @@ CREATE TABLE IF NOT EXISTS thread_titles (
 CREATE INDEX IF NOT EXISTS threads_by_title ON thread_titles (number);
 CREATE TABLE IF NOT EXISTS dropped_titles (number INTEGER PRIMARY KEY, sequence);
 CREATE TABLE IF NOT EXISTS replaced_phrases (article INTEGER PRIMARY KEY, hashes);
+-- The same by key, while a rethreading gives the articles new ids.
+CREATE TABLE IF NOT EXISTS carried_phrases (key PRIMARY KEY, hashes) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS withdrawn_phrases (hash INTEGER PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS expired_under_title (key PRIMARY KEY, thread) WITHOUT ROWID;
 """

@@ -56,5 +56,3 @@ def _forget_changes(work: UnitOfWork, horizon: float) -> None:
         work.head.forgotten = sequence
     for table in ("amendments", "edits", "reversals", "edited_articles"):
         work.run(f"DELETE FROM {table} WHERE sequence <= ?", work.head.forgotten)
-    # The last one stays, for the history of a cursor that stands on it.
-    work.run("DELETE FROM changes WHERE sequence < ?", work.head.forgotten)

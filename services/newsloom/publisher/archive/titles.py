@@ -46,7 +46,7 @@ class Titles:
             self._store(graph, record)
         for title in update.titles:
             self._show(graph, title.thread, title.number)
-        for merge in update.threads_merged:
+        for merge in (*update.threads_merged, *update.successors):
             sql = "SELECT ?, number, 0 FROM thread_titles WHERE thread = ?"
             bindings = merge.survivor, merge.absorbed
             self._db.execute(f"INSERT OR IGNORE INTO thread_titles {sql}", bindings)

@@ -44,6 +44,10 @@ class UnitOfWork:
         ):
             self._threads[values[0]] = ThreadRow(*values)
 
+    def forget_rows(self) -> None:
+        """After the tables have been emptied."""
+        self._articles, self._threads = {}, {}
+
     def article(self, key: str) -> ArticleRow | None:
         """`key` is one that was loaded, or that a query found."""
         return self._articles.get(key)

@@ -36,6 +36,8 @@ def obstacle(snapshot: Snapshot, edit: EditRow) -> str:
         return "an undo cannot be undone; make the edit again"
     if edit.undone_by:
         return "that edit has already been undone"
+    if edit.sequence <= snapshot.head.forgotten:
+        return "the channel has been threaded again since"
     if any(_is_merged_away(snapshot, thread) for thread in _living_after(edit)):
         return "its thread has since been merged into another"
     later = edits_where(

@@ -106,7 +106,7 @@ class Alerter:
         number = max(self._last + 1, time.time_ns() // 1000)
         batch = Batch(after=self._last, channel=channel, through=head)
         with self._archive.read(channel) as snapshot:
-            changes = snapshot.changes(after, head, CHANGES_AT_ONCE)
+            changes = snapshot.changes(max(after, snapshot.head.forgotten), head, CHANGES_AT_ONCE)
             rules = Rules(snapshot, changes, self._watchlist, self._store)
             for change in changes:
                 update, key = change.sequence, change.key

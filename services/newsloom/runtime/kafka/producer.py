@@ -113,12 +113,13 @@ class FencingProducer:
     It is for one thread at a time. After an error, close it and make another.
     """
 
-    def __init__(self, cluster: Cluster, name: str) -> None:
+    def __init__(self, cluster: Cluster, name: str, seconds: int = 20) -> None:
+        """A transaction may last for `seconds`. A dead writer's open one holds up every reader."""
         self._client = connect(
             cluster,
             TIMEOUT_SECONDS,
             transactional_id=f"{cluster.prefix}.{name}",
-            transaction_timeout_ms=20_000,  # a dead writer's open one holds up every reader
+            transaction_timeout_ms=seconds * 1000,
             retry_backoff_ms=20,  # a transaction that follows another at once is told to wait
         )
         try:
@@ -129,12 +130,25 @@ class FencingProducer:
 
     def send(self, records: Iterable[Record]) -> list[int]:
         """Returns their offsets. After an error, readers see all of the records or none."""
+        self._client.begin_transaction()
         offsets = self._write(records)
         self._client.commit_transaction()
         return offsets
 
+    def send_all(self, batches: Iterable[Iterable[Record]]) -> None:
+        """One transaction that is too large to hold in memory."""
+        self._client.begin_transaction()
+        try:
+            for records in batches:
+                self._write(records)
+        except KeyboardInterrupt:
+            self._client.abort_transaction()
+            raise
+        self._client.commit_transaction()
+
     def send_unseen(self, records: Iterable[Record]) -> None:
         """Appends to the log what no reader of committed records is ever given."""
+        self._client.begin_transaction()
         self._write(records)
         self._client.abort_transaction()
 
@@ -142,6 +156,5 @@ class FencingProducer:
         abandon(self._client)
 
     def _write(self, records: Iterable[Record]) -> list[int]:
-        self._client.begin_transaction()
         deliveries = enqueue(self._client, records)
         return [delivery.get(TIMEOUT_SECONDS + 5).offset for delivery in deliveries]

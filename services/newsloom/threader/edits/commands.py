@@ -13,6 +13,8 @@ from newsloom.threader.state.channel_state import ChannelState
 
 def decide(command: EditorCommand, state: ChannelState, update: ThreadUpdate) -> None:
     """Fill in the update, or raise Rejection having written nothing."""
+    if 0 < command.known_sequence < state.rethreaded:
+        raise Rejection("the channel has been threaded again since")
     known = Known(command, state)
     editor = _Editor(command, known, update)
     match command.WhichOneof("action"):

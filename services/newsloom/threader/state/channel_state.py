@@ -39,6 +39,7 @@ class ChannelState:
         self.sequence: int = meta.get("sequence", 0)
         self.clock: int = meta.get("clock_ms", 0)
         self.history: int = meta.get("history", 0)
+        self.rethreaded: int = meta.get("rethreaded", 0)  # the last update of a rethreading
         self.held = {k.decode(): Held.FromString(v) for k, v in tables.get("window", {}).items()}
         self.threads = {
             int(k): ThreadState.FromString(v) for k, v in tables.get("threads", {}).items()
@@ -84,7 +85,7 @@ class ChannelState:
         }
         self._changed_keys, self._changed_threads = set(), set()
         position = {"sequence": self.sequence, "clock_ms": self.clock, "history": self.history}
-        meta = self._settings | position
+        meta = self._settings | position | {"rethreaded": self.rethreaded}
         return {
             "window": window,
             "differentia": self._take_counts(),
@@ -97,7 +98,13 @@ class ChannelState:
         self.sequence, self.clock, self.history = update.sequence, update.clock_ms, update.history
         self._record_seen(update)
         touched = {thread.id for thread in update.threads}
-        if update.kind == ThreadUpdate.KIND_ARTICLE_WITHDRAWN:
+        if update.rethreading:
+            self.rethreaded = update.sequence
+        if update.kind == ThreadUpdate.KIND_RETHREADING_STARTED:
+            self.seen.forget_listed()
+            for key in list(self.held):
+                self._drop(key, touched)
+        elif update.kind == ThreadUpdate.KIND_ARTICLE_WITHDRAWN:
             for parent, child, _ in self.arcs.touching(update.key):
                 self._unlink(parent, child)
             self._drop(update.key, touched)
@@ -219,8 +226,15 @@ def _check_settings(stored: dict[str, object], wanted: dict[str, object]) -> Non
     if (stored["profile"], stored["window"]) != (wanted["profile"], wanted["window"]):
         raise UserError(
             f"this channel was threaded with the {stored['profile']} profile and a window of "
-            f"{stored['window']}: keep those settings, or start another channel"
+            f"{stored['window']}: keep those settings, or change them with `newsloom rethread`"
         )
+
+
+def emptied(tables: Tables) -> Tables:
+    """What a rethreading starts from, under any settings: the place in the log, and what it saw."""
+    meta = json.loads(tables.get("meta", {}).get(b"channel", b"{}"))
+    kept = {name: meta[name] for name in ("format", "sequence", "history") if name in meta}
+    return {"meta": {b"channel": json.dumps(kept).encode()}, "seen": tables.get("seen", {})}
 
 
 def rebuild(entries: Iterable[LogEntry], profile: Profile) -> Tables:

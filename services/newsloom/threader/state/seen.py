@@ -8,6 +8,7 @@ from typing import NamedTuple
 CAPACITY = 200_000
 LISTED, WITHHELD, KILLED = 0, 1, 2
 PACKED = struct.Struct("<QQIB")
+_COMMAND = "command "
 
 
 class Seen(NamedTuple):
@@ -18,7 +19,7 @@ class Seen(NamedTuple):
 
 
 def command_name(command_id: str) -> str:
-    return f"command {command_id}"
+    return _COMMAND + command_id
 
 
 def thread_name(thread: int) -> str:
@@ -54,6 +55,13 @@ class SeenKeys:
             self._rows.move_to_end(name)
         while len(self._rows) > CAPACITY:
             self._changes[self._rows.popitem(last=False)[0].encode()] = None
+
+    def forget_listed(self) -> None:
+        """Articles that are listed, and threads. Withdrawals and commands are still known."""
+        for name, packed in list(self._rows.items()):
+            if Seen(*PACKED.unpack(packed)).status == LISTED and not name.startswith(_COMMAND):
+                del self._rows[name]
+                self._changes[name.encode()] = None
 
     def take_changes(self) -> dict[bytes, bytes | None]:
         changes, self._changes = self._changes, {}
