@@ -1,6 +1,5 @@
 """A thread's articles as columns of numbers. Each is read again only when an update touches it."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from newsloom.contracts.articles_pb2 import Analysis
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.headlines import is_sidebar, rewrites
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, NEGATION, NUMBER, TRAITS
 from newsloom.domain.word_table import vectors_of
 from newsloom.publisher.archive import Snapshot
@@ -31,13 +31,6 @@ _COLUMNS = """id, published, event,
         SELECT 1 FROM articles AS other
         WHERE key = articles.superseded_by AND copy_of != articles.key
     )"""
-_SIDEBAR = re.compile(
-    r"""^(?:\w+\ )?(?:analysis|factbox|timeline|chronology|shot|snapshot|view|column|breakingviews
-    | q[+&]a|scenarios?|preview|feature|highlights|text|table|graphic|insight|opinion|comment
-    | editorial|explainer|profile|newsmaker|witness|quotes|poll|diary|advisory|video|photos|live
-    )(?:\ \d)?\ ?[-:–|] | \?""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 class Table(NamedTuple):
@@ -98,11 +91,9 @@ def read_table(snapshot: Snapshot, ids: Sequence[int]) -> Table:
     records = snapshot.records(ids)
     ordered = [records.get(row[0], NO_RECORD) for row in rows]
     batch = AnalyzedBatch.of([one.article for one in ordered], [one.analysis for one in ordered])
-    sidebars = [bool(_SIDEBAR.search(article.title)) for article in batch.articles]
-    rewrites = [
-        max(map(int, re.findall(r"\d\d?", one.prefix)), default=0) for one in batch.articles
-    ]
-    numbers = np.column_stack([rows, sidebars, rewrites]).T
+    sidebars = [is_sidebar(article.title) for article in batch.articles]
+    rewritten = [rewrites(article.prefix) for article in batch.articles]
+    numbers = np.column_stack([rows, sidebars, rewritten]).T
     return Table._make([*numbers, *_opening(batch), vectors_of(batch.terms, batch.bounds)])
 
 

@@ -7,6 +7,7 @@ from statistics import median
 
 import numpy as np
 
+from newsloom.domain.headlines import is_sidebar, rewrites
 from newsloom.domain.terms import DIGEST, TABLE
 from newsloom.publisher.archive.rows import ArticleRow
 from newsloom.publisher.queries.top.coverage import Coverage
@@ -20,19 +21,12 @@ REWORDED = 0.8  # the cosine from which one headline only repeats another
 _SIGNS = {
     re.compile(r"^(?:[A-Z][A-Z0-9&/. ]{3,}[-:]|\w+(?::| - ))"): 0.5,  # a label, or a speaker
     re.compile(
-        r"^(?:\w+ )?(?:factbox|timeline|highlights|analysis|column|snapshot|q ?[&+] ?a"
-        r"|instant view|key points|special report|insight|feature|opinion|explainer)\W*[-:]",
-        re.IGNORECASE,
-    ): 1.0,
-    re.compile(
         r"\b(?:hopes?|welcomes?|hails?|praises?|react(?:s|ions?)?|responds|urges?|calls|condemns?"
         r"|may|could|seen|believes?|also)\b",
         re.IGNORECASE,
     ): 1.0,
-    re.compile(r"\?"): 0.9,
 }
 _FIGURE = re.compile(r"\d")
-_REWRITE = re.compile(r"(UPDATE|WRAPUP) ?(\d*)")
 
 
 class Headlines:
@@ -50,7 +44,8 @@ class Headlines:
         fitness = self._fitness(group, group)
         fitness += 0.3 * np.log([events[row.event] for row in rows])
         fitness += 0.3 * np.log([repeats[each] for each in wordings])
-        fitness += 0.7 * np.log([_rewrites(one.prefix) for one in articles])
+        fitness += 0.7 * np.log([max(rewrites(one.prefix), 1) for one in articles])
+        fitness += 0.8 * np.array(["WRAPUP" in one.prefix for one in articles])
         # A toll or a price goes out of date sooner than the rest.
         has_figure = np.array([bool(_FIGURE.search(one.title)) for one in articles])
         fitness -= (0.3 + 0.5 * has_figure) * (times.max() - times) / max(np.ptp(times), 1)
@@ -81,14 +76,9 @@ def _merits(coverage: Coverage) -> Floats:
     merits -= 4 * (vectors @ direction(MARKETS)).clip(0)
     for sign, cost in _SIGNS.items():
         merits -= cost * np.array(list(map(sign.search, titles)), np.bool_)
+    merits -= np.array(list(map(is_sidebar, titles)), np.bool_)
     merits -= 0.8 * (traits["title_words"] < 6) + 0.4 * (traits["title_words"] > 13)
     merits -= 2 * (coverage.releases | (traits["form"] & (DIGEST | TABLE) != 0))
     # Where there are whole reports, a bare headline is a flash, written before the facts were in.
     merits -= 0.5 * np.array([not article.body for article in coverage.articles])
     return merits
-
-
-def _rewrites(prefix: str) -> int:
-    """A desk rewrites its main stories most, and a wrap-up is of the whole story."""
-    found = _REWRITE.search(prefix)
-    return max(int(found[2] or 1), 1) * (3 if found[1] == "WRAPUP" else 1) if found else 1

@@ -1,0 +1,22 @@
+"""What a wire's own labels say of a report's standing in its story."""
+
+import re
+
+_SIDEBAR = re.compile(
+    r"""(?:\w+\ )?(?:analysis|factbox|timeline|chronology|shot|snapshot|view|column|breakingviews
+    | q\ ?[+&]\ ?a|scenarios?|preview|feature|highlights|text|table|graphic|insight|opinion|comment
+    | editorial|explainer|profile|newsmaker|witness|quotes|poll|diary|advisory|video|photos|live
+    | key\ points|special\ report)(?:\ \d)?\ ?[-:–|]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_REWRITE = re.compile(r"(?:UPDATE|WRAPUP) ?(\d\d?)")
+
+
+def is_sidebar(title: str) -> bool:
+    """It asks a question, or is labelled as comment or background, and so is not the news."""
+    return "?" in title or _SIDEBAR.match(title) is not None
+
+
+def rewrites(prefix: str) -> int:
+    """3 for "UPDATE 3". A desk rewrites its main stories most."""
+    return max(map(int, _REWRITE.findall(prefix)), default=0)
