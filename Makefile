@@ -12,7 +12,7 @@ run: .venv/.product
 	$(BIN)/newsloom run $(FEEDS) $(ARGS)
 
 test: .venv/.tools
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(or $(ARGS),--numprocesses 2 --dist loadfile)
 
 lint: .venv/.tools
 	$(BIN)/ruff format --check .

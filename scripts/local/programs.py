@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 LOCAL = Path(__file__).resolve().parents[2] / ".local"
@@ -41,7 +42,8 @@ def kafka_jars() -> Path:
         Path(folder, "pom.xml").write_text(POM)
         goal = ["dependency:copy-dependencies", "-DoutputDirectory=jars", "-DincludeScope=runtime"]
         _fetch(f"Apache Kafka {KAFKA_VERSION}", ["mvn", "-q", "-B", *goal], Path(folder))
-        Path(folder, "jars").rename(jars)
+        with suppress(OSError):  # another test process may have fetched them meanwhile
+            Path(folder, "jars").rename(jars)
     return jars
 
 

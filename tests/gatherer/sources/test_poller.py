@@ -170,7 +170,7 @@ def test_waits_are_bounded():
         (b'{"title": "Unauthorized", "status": 401}', "401"),
         (b'{"title": "Back soon", "description": "We are down for maintenance"}', "not a feed"),
         (b'{"id": "request-7", "title": "Too Many Requests"}', "not a feed"),
-        (gzip.compress(b'{"title":"a"}\n' * 3_000_000, 1), "limit of 50,000 items"),
+        (gzip.compress(b'{"title":"a"}\n' * 3_000_000, 1, mtime=0), "limit of 50,000 items"),
     ],
     ids=lambda value: str(value)[:30],
 )
