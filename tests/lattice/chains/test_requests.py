@@ -102,6 +102,22 @@ def test_a_chain_may_cross_threads_but_has_no_copy_or_routine_item(wire, odd, fo
     assert list(map(ids, find(wire))) == [["f0", "f1", "f2", "f3", "f4"]] * found
 
 
+def test_like_events_in_different_countries_make_no_chain(wire):
+    add_ferry(wire)
+    places = ["Afghanistan", "Mexico", "Peru", "Japan", "Greece", "Nepal"]
+    harms = ["kills ten", "topples homes", "cuts roads", "injures dozens", "shuts port", "is felt"]
+    for day, (place, harm) in enumerate(zip(places, harms, strict=True)):
+        wire.add(place, f"Strong earthquake in {place} {harm}", day=4 * day)
+    assert not find(wire, "earthquake")
+
+
+def test_a_step_that_moves_the_story_on_is_preferred_to_one_that_repeats(wire):
+    add_ferry(wire)
+    wire.add("again", f"{FERRY[1]} again", day=1.1, thread=99)
+    (chain,) = find(wire, max_length=5)
+    assert not {"f1", "again"} <= set(ids(chain))
+
+
 def test_length_and_span_can_be_set(wire):
     add_ferry(wire)
     assert not find(wire, min_days=4.1)
@@ -134,6 +150,16 @@ def test_two_articles_are_connected_through_their_story_or_not_at_all(news):
 def test_neighbours_are_connected_directly(wire):
     add_ferry(wire)
     assert ids(connect(wire, "f0", "f1").chain) == ["f0", "f1"]
+
+
+def test_one_story_is_connected_across_weeks_and_threads(wire):
+    add_ferry(wire)
+    wire.add("trial", "Trial opens over Zeebrugge disaster", day=90)
+    wire.add("other", "Trial opens over copper mine", day=91)
+    chain = connect(wire, "f0", "trial").chain
+    assert (ids(chain)[0], ids(chain)[-1]) == ("f0", "trial")
+    unrelated = connect(wire, "f0", "other")
+    assert not unrelated.HasField("chain") and [end.id for end in unrelated.ends] == ["f0", "other"]
 
 
 def random_links(seed, count):

@@ -1,7 +1,6 @@
 """The best reading order within a set of articles.
 
-A link costs a high power of its weakness, so the cheapest path has the best weakest link, or
-nearly, and the other links settle a tie.
+A link costs a high power of its weakness, and the best path is the cheapest.
 """
 
 from typing import NamedTuple
@@ -10,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.domain.jit import compiled_in_place
-from newsloom.lattice.chains.links import Links
+from newsloom.lattice.chains.links import POWER, Links
 from newsloom.lattice.limits import Cancellation
 from newsloom.lattice.ragged import Floats, Ints, Longs, Ragged
 
-POWER = 4
 STRIDES = 3  # the span that a chain must cover is counted in so many whole parts
-LONGER = 0.9  # a longer chain is preferred while it keeps this share of the shortest's strength
+LONGER = 0.98  # a longer chain is preferred while it keeps this share of the shortest's strength
 
 
 class Paths(NamedTuple):

@@ -9,7 +9,6 @@ import numpy as np
 from newsloom.contracts.lattice_pb2 import Chain, Headline
 from newsloom.domain.times import DAY_MS
 from newsloom.lattice.chains.coherence_lp import influences, solve
-from newsloom.lattice.chains.links import ENOUGH
 from newsloom.lattice.index.postings import TermIds
 from newsloom.lattice.index.reader import ChannelReader
 from newsloom.lattice.index.selection import NO_TERMS, weigh
@@ -21,6 +20,7 @@ WORDS_IN_ALL = 5
 CANDIDATE_WORDS = 20  # given to the programme, beside the best few of each transition
 FADING_DAYS = 10
 OTHER_THREAD = 0.3
+ENOUGH = 0.5  # a higher cosine makes no better chain
 SCALE = 100_000  # so that figures are easy to read
 SHOWN = 4  # words for each step
 ACTIVE = 0.05

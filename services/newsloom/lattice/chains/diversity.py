@@ -46,7 +46,8 @@ class DiversityFilter:
         told = _most(threads, self._told_threads) or max(cosines.values(), default=0) > SAME_STORY
         episode = told and not self._seeded.any()
         meanwhile = [c for c, (a, b) in enumerate(self._periods) if a < rows[-1] and rows[0] < b]
-        if (episode and not episodes) or any(cosines[c] > SAME_EPISODE for c in meanwhile):
+        alike = SAME_STORY if episode else SAME_EPISODE
+        if (episode and not episodes) or any(cosines[c] > alike for c in meanwhile):
             self._turned_down.update(rows)
             return None
         for term, weight in centroid:

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from newsloom.domain.jit import compiled_in_place
 from newsloom.domain.times import DAY_MS
+from newsloom.lattice.chains.link_evidence import COLUMN, Evidence, Features, log_odds
 from newsloom.lattice.index.term_weights import TermWeights
 from newsloom.lattice.limits import Cancellation
 from newsloom.lattice.ragged import Floats, Ints, Longs, Ragged, grouped
 
-LEAST_WITHIN, LEAST_ACROSS = 0.02, 0.08  # the likeness of a link in one thread, and between two
-ENOUGH = 0.5  # a higher cosine makes no better step
+POWER = 4
+LEAST_WITHIN, LEAST_ACROSS = 0.15, 0.3  # the chance that a link needs in a thread, and between two
+SILENCE = 0.35  # more log odds off for each unit of `days`: prompt steps make better chains
+SURE = 0.01  # the least surprise
 FRESH, RETOLD = 0.5, 0.75  # between these shares of the same opening words, a step loses its worth
-OTHER_THREAD = 0.3
-FADING_DAYS = 4  # a silence this long halves a link
+REPEATING = 0.35  # the surprise that is then added
 
 PROBES = 8  # an article's terms that are looked up to find earlier articles
 REACH = 40  # holders of each, back from the latest
@@ -32,67 +33,35 @@ class Links(NamedTuple):
     strength: Floats
 
 
-def strengths(weighted: TermWeights, rows: Longs, earlier: Ints) -> tuple[Floats, Floats]:
-    """Of the links from each of `rows` to its line of `earlier`, in which -1 is none; and how
-    alike their openings are."""
-    columns, spread = weighted.columns, np.zeros(len(weighted.frequency))
-    words, stored_text, meaning = np.zeros((3, *earlier.shape))
-    _cosines(weighted.top_terms, weighted.weights, rows, earlier, spread, words)
-    _cosines(*weighted.openings, rows, earlier, spread, stored_text)
-    _products(columns.vectors, rows, earlier, meaning)
-    # A language with no word vectors is judged by its words alone.
-    meaning = np.where(meaning == 0, words, meaning / 127**2)
-    strength = np.minimum(words, ENOUGH) * (1 + meaning) / 2
-    same_thread = columns.threads[earlier] == columns.threads[rows, None]
-    strength[strength < np.where(same_thread, LEAST_WITHIN, LEAST_ACROSS)] = 0
-    strength[~same_thread] *= OTHER_THREAD
-    strength *= np.clip((RETOLD - stored_text) / (RETOLD - FRESH), 0.25, 1)
-    days = np.abs(columns.published[rows, None] - columns.published[earlier]) / DAY_MS
-    strength /= 1 + days / FADING_DAYS
-    return strength, stored_text
-
-
-@compiled_in_place
-def _cosines(
-    terms: Ragged, weights: Floats, rows: Longs, earlier: Ints, spread: Floats, cosines: Floats
-) -> None:
-    for line, row in enumerate(rows):
-        for at in range(terms.bounds[row], terms.bounds[row + 1]):
-            spread[terms.values[at]] = weights[at]
-        for column, other in enumerate(earlier[line]):
-            if other >= 0:
-                for at in range(terms.bounds[other], terms.bounds[other + 1]):
-                    cosines[line, column] += spread[terms.values[at]] * weights[at]
-        for at in range(terms.bounds[row], terms.bounds[row + 1]):
-            spread[terms.values[at]] = 0
-
-
-@compiled_in_place
-def _products(vectors: NDArray[np.int8], rows: Longs, earlier: Ints, products: Floats) -> None:
-    for line, row in enumerate(rows):
-        for column, other in enumerate(earlier[line]):
-            if other >= 0:
-                product = 0
-                for axis in range(vectors.shape[1]):
-                    product += vectors[row, axis] * vectors[other, axis]
-                products[line, column] = product
+def strengths(features: Features, least_chance: Floats | float = 0) -> Floats:
+    """Raised to -POWER, a strength is the surprise of staying on one story. So the cheapest path
+    is the likeliest to, except that a step which repeats the one before costs more."""
+    surprise = np.logaddexp(0, SILENCE * features[..., COLUMN["days"]] - log_odds(features))
+    is_likely = np.exp(-surprise) >= least_chance
+    surprise += REPEATING * np.clip(
+        (features[..., COLUMN["opening"]] - FRESH) / (RETOLD - FRESH), 0, 1
+    )
+    return np.asarray(is_likely / (surprise + SURE) ** (1 / POWER))
 
 
 def nearest_links(weighted: TermWeights, stride_ms: int, cancellation: Cancellation) -> Links:
     """An article that opens in the words of one from an earlier day is a retelling, or a form that
     was filled in again, and gets no links."""
-    published = weighted.columns.published
+    published, evidence = weighted.columns.published, Evidence.of(weighted)
     shape = (len(published), 2 * LINKS)
     links = Links(np.zeros(shape, np.int32), np.zeros(shape))
     formulaic = np.zeros(len(published), np.bool_)
     for half, gap_ms in enumerate((stride_ms, 0)):
         side = slice(half * LINKS, (half + 1) * LINKS)
-        for rows, found in _candidates_of(weighted, gap_ms):
+        for rows, found in candidates_of(weighted, gap_ms):
             cancellation.check()
-            strength, stored_text = strengths(weighted, rows, found)
+            features = evidence.features(rows, found)
+            strength = strengths(features, _least_chance(features))
             overnight = published[rows, None] - published[found] > DAY_MS / 2
-            formulaic[rows] |= ((stored_text >= RETOLD) & overnight).any(axis=1)
-            strength[formulaic[found]] = 0
+            formulaic[rows] |= ((features[..., COLUMN["opening"]] >= RETOLD) & overnight).any(
+                axis=1
+            )
+            strength[formulaic[found] | (found < 0)] = 0
             best = np.argsort(-strength, axis=1, kind="stable")[:, :LINKS]
             links.earlier[rows, side] = np.take_along_axis(found, best, axis=1)
             links.strength[rows, side] = np.take_along_axis(strength, best, axis=1)
@@ -100,7 +69,13 @@ def nearest_links(weighted: TermWeights, stride_ms: int, cancellation: Cancellat
     return links
 
 
-def _candidates_of(weighted: TermWeights, gap_ms: int) -> Iterator[tuple[Longs, Ints]]:
+def _least_chance(features: Features) -> Floats:
+    """Between threads, like words and different countries mark two like events, not one story."""
+    across = np.where(features[..., COLUMN["other_country"]], np.inf, LEAST_ACROSS)
+    return np.where(features[..., COLUMN["same_thread"]], LEAST_WITHIN, across)
+
+
+def candidates_of(weighted: TermWeights, gap_ms: int) -> Iterator[tuple[Longs, Ints]]:
     """Some rows at a time, each with the articles at least `gap_ms` older that overlap it most."""
     top_terms, published = weighted.top_terms, weighted.columns.published
     probed = np.flatnonzero(weighted.ranks() < PROBES)

@@ -24,6 +24,7 @@ class TermWeights:
 
     columns: ArticleColumns
     frequency: Longs  # articles of the whole archive that hold each term
+    articles: int  # in that archive
     top_terms: Ragged
     weights: Floats
     at: Longs
@@ -45,15 +46,14 @@ class TermWeights:
         kept, weights = Ragged(bounds, terms.values[at]), weights[at]
         owners = kept.owners()
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
-        return cls(columns, frequency, kept, weights, at)
+        return cls(columns, frequency, articles, kept, weights, at)
 
     @cached_property
-    def openings(self) -> tuple[Ragged, Floats]:
-        """The words of each title and lead, all weighted alike."""
+    def openings(self) -> Ragged:
+        """The words of each title and lead."""
         terms, flags = self.columns.terms, self.columns.held["flags"]
         opening = (flags & (IN_TITLE | IN_LEAD) > 0) & (flags & NUMBER == 0)
-        openings = Ragged(bounds_of(opening)[terms.bounds], terms.values[opening])
-        return openings, 1 / np.sqrt(openings.sizes()[openings.owners()])
+        return Ragged(bounds_of(opening)[terms.bounds], terms.values[opening])
 
     def ranks(self) -> Longs:
         """Each top term's place among its article's, from 0."""
