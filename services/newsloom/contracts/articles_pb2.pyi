@@ -100,6 +100,7 @@ class Article(_message.Message):
     ALIASES_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     IMAGE_URL_FIELD_NUMBER: _builtins.int
+    BACKFILL_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """Opaque; stands for the feed and `id`. Set by the gatherer."""
     channel: _builtins.str
@@ -145,6 +146,8 @@ class Article(_message.Message):
     """Plain text: the byline without "By", or the authors' names with commas between."""
     image_url: _builtins.str
     """The http or https link of its main picture, which Newsloom never fetches."""
+    backfill: _builtins.bool
+    """Set by the gatherer: it was pushed as a back-fill, so it is history and not news."""
     @_builtins.property
     def categories(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -186,10 +189,11 @@ class Article(_message.Message):
         aliases: _abc.Iterable[_builtins.str] | None = ...,
         author: _builtins.str = ...,
         image_url: _builtins.str = ...,
+        backfill: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_embargo_lifted", b"_embargo_lifted", "embargo_lifted", b"embargo_lifted"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_embargo_lifted", b"_embargo_lifted", "advisory", b"advisory", "aliases", b"aliases", "author", b"author", "body", b"body", "categories", b"categories", "channel", b"channel", "derived_from", b"derived_from", "embargo_lifted", b"embargo_lifted", "embargo_open", b"embargo_open", "embargo_until_ms", b"embargo_until_ms", "feed", b"feed", "id", b"id", "image_url", b"image_url", "key", b"key", "language", b"language", "precision", b"precision", "prefix", b"prefix", "published_ms", b"published_ms", "received_ms", b"received_ms", "replaces", b"replaces", "revised_ms", b"revised_ms", "revision", b"revision", "slug", b"slug", "source", b"source", "status", b"status", "title", b"title", "url", b"url", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_embargo_lifted", b"_embargo_lifted", "advisory", b"advisory", "aliases", b"aliases", "author", b"author", "backfill", b"backfill", "body", b"body", "categories", b"categories", "channel", b"channel", "derived_from", b"derived_from", "embargo_lifted", b"embargo_lifted", "embargo_open", b"embargo_open", "embargo_until_ms", b"embargo_until_ms", "feed", b"feed", "id", b"id", "image_url", b"image_url", "key", b"key", "language", b"language", "precision", b"precision", "prefix", b"prefix", "published_ms", b"published_ms", "received_ms", b"received_ms", "replaces", b"replaces", "revised_ms", b"revised_ms", "revision", b"revision", "slug", b"slug", "source", b"source", "status", b"status", "title", b"title", "url", b"url", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__embargo_lifted: _TypeAlias = _typing.Literal["embargo_lifted"]  # noqa: Y015
     _WhichOneofArgType__embargo_lifted: _TypeAlias = _typing.Literal["_embargo_lifted", b"_embargo_lifted"]  # noqa: Y015

@@ -25,39 +25,39 @@ _sym_db = _symbol_database.Default()
 from newsloom.contracts import articles_pb2 as newsloom_dot_v1_dot_articles__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1anewsloom/v1/gatherer.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/articles.proto\"y\n\rSubmitRequest\x12\x0c\n\x04\x66\x65\x65\x64\x18\x01 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x02 \x01(\t\x12&\n\x08\x61rticles\x18\x03 \x03(\x0b\x32\x14.newsloom.v1.Article\x12\x10\n\x08\x64ocument\x18\x04 \x01(\x0c\x12\x0f\n\x07\x63harset\x18\x05 \x01(\t\"8\n\x0eSubmitResponse\x12&\n\x08receipts\x18\x01 \x03(\x0b\x32\x14.newsloom.v1.Receipt\"\x8b\x02\n\x07Receipt\x12\x0b\n\x03key\x18\x01 \x01(\t\x12-\n\x07outcome\x18\x02 \x01(\x0e\x32\x1c.newsloom.v1.Receipt.Outcome\x12\n\n\x02id\x18\x03 \x01(\t\x12\'\n\x08known_in\x18\x04 \x03(\x0b\x32\x15.newsloom.v1.Location\"\x8e\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10OUTCOME_ACCEPTED\x10\x01\x12\x10\n\x0cOUTCOME_HELD\x10\x02\x12\x15\n\x11OUTCOME_DUPLICATE\x10\x03\x12\x14\n\x10OUTCOME_OUTDATED\x10\x04\x12\x15\n\x11OUTCOME_UNMATCHED\x10\x05\"B\n\x08Location\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x66\x65\x65\x64\x18\x02 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\t\"\x1c\n\rLocateRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\":\n\x0eLocateResponse\x12(\n\tlocations\x18\x01 \x03(\x0b\x32\x15.newsloom.v1.Location\"\x12\n\x10ListFeedsRequest\";\n\x11ListFeedsResponse\x12&\n\x05\x66\x65\x65\x64s\x18\x01 \x03(\x0b\x32\x17.newsloom.v1.FeedHealth\"!\n\x11ResumeFeedRequest\x12\x0c\n\x04\x66\x65\x65\x64\x18\x01 \x01(\t\"%\n\x12ResumeFeedResponse\x12\x0f\n\x07resumed\x18\x01 \x01(\x08\"\xf4\x03\n\nFeedHealth\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x10\n\x08location\x18\x04 \x01(\t\x12,\n\x05state\x18\x05 \x01(\x0e\x32\x1d.newsloom.v1.FeedHealth.State\x12\x0f\n\x07problem\x18\x06 \x01(\t\x12\x10\n\x08\x66\x61ilures\x18\x07 \x01(\r\x12\x17\n\x0flast_attempt_ms\x18\x08 \x01(\x03\x12\x17\n\x0flast_success_ms\x18\t \x01(\x03\x12\x17\n\x0flast_article_ms\x18\n \x01(\x03\x12\x17\n\x0fnext_attempt_ms\x18\x0b \x01(\x03\x12\x10\n\x08\x61rticles\x18\x0c \x01(\x04\x12\x0f\n\x07skipped\x18\r \x01(\x04\x12\x0c\n\x04held\x18\x0e \x01(\r\x12\x11\n\theld_open\x18\x0f \x01(\r\x12\x10\n\x08since_ms\x18\x10 \x01(\x03\x12\r\n\x05\x61side\x18\x11 \x01(\r\"\x8c\x01\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_WAITING\x10\x01\x12\x11\n\rSTATE_HEALTHY\x10\x02\x12\x10\n\x0cSTATE_SILENT\x10\x03\x12\x11\n\rSTATE_FAILING\x10\x04\x12\x0e\n\nSTATE_GONE\x10\x05\x12\x11\n\rSTATE_WARNING\x10\x06\x32\xb2\x02\n\x0fGathererService\x12\x41\n\x06Submit\x12\x1a.newsloom.v1.SubmitRequest\x1a\x1b.newsloom.v1.SubmitResponse\x12J\n\tListFeeds\x12\x1d.newsloom.v1.ListFeedsRequest\x1a\x1e.newsloom.v1.ListFeedsResponse\x12M\n\nResumeFeed\x12\x1e.newsloom.v1.ResumeFeedRequest\x1a\x1f.newsloom.v1.ResumeFeedResponse\x12\x41\n\x06Locate\x12\x1a.newsloom.v1.LocateRequest\x1a\x1b.newsloom.v1.LocateResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1anewsloom/v1/gatherer.proto\x12\x0bnewsloom.v1\x1a\x1anewsloom/v1/articles.proto\"\x8b\x01\n\rSubmitRequest\x12\x0c\n\x04\x66\x65\x65\x64\x18\x01 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x02 \x01(\t\x12&\n\x08\x61rticles\x18\x03 \x03(\x0b\x32\x14.newsloom.v1.Article\x12\x10\n\x08\x64ocument\x18\x04 \x01(\x0c\x12\x0f\n\x07\x63harset\x18\x05 \x01(\t\x12\x10\n\x08\x62\x61\x63kfill\x18\x06 \x01(\x08\"8\n\x0eSubmitResponse\x12&\n\x08receipts\x18\x01 \x03(\x0b\x32\x14.newsloom.v1.Receipt\"\x8b\x02\n\x07Receipt\x12\x0b\n\x03key\x18\x01 \x01(\t\x12-\n\x07outcome\x18\x02 \x01(\x0e\x32\x1c.newsloom.v1.Receipt.Outcome\x12\n\n\x02id\x18\x03 \x01(\t\x12\'\n\x08known_in\x18\x04 \x03(\x0b\x32\x15.newsloom.v1.Location\"\x8e\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10OUTCOME_ACCEPTED\x10\x01\x12\x10\n\x0cOUTCOME_HELD\x10\x02\x12\x15\n\x11OUTCOME_DUPLICATE\x10\x03\x12\x14\n\x10OUTCOME_OUTDATED\x10\x04\x12\x15\n\x11OUTCOME_UNMATCHED\x10\x05\"B\n\x08Location\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x66\x65\x65\x64\x18\x02 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\t\"\x1c\n\rLocateRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\":\n\x0eLocateResponse\x12(\n\tlocations\x18\x01 \x03(\x0b\x32\x15.newsloom.v1.Location\"\x12\n\x10ListFeedsRequest\";\n\x11ListFeedsResponse\x12&\n\x05\x66\x65\x65\x64s\x18\x01 \x03(\x0b\x32\x17.newsloom.v1.FeedHealth\"!\n\x11ResumeFeedRequest\x12\x0c\n\x04\x66\x65\x65\x64\x18\x01 \x01(\t\"%\n\x12ResumeFeedResponse\x12\x0f\n\x07resumed\x18\x01 \x01(\x08\"\xf4\x03\n\nFeedHealth\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x10\n\x08location\x18\x04 \x01(\t\x12,\n\x05state\x18\x05 \x01(\x0e\x32\x1d.newsloom.v1.FeedHealth.State\x12\x0f\n\x07problem\x18\x06 \x01(\t\x12\x10\n\x08\x66\x61ilures\x18\x07 \x01(\r\x12\x17\n\x0flast_attempt_ms\x18\x08 \x01(\x03\x12\x17\n\x0flast_success_ms\x18\t \x01(\x03\x12\x17\n\x0flast_article_ms\x18\n \x01(\x03\x12\x17\n\x0fnext_attempt_ms\x18\x0b \x01(\x03\x12\x10\n\x08\x61rticles\x18\x0c \x01(\x04\x12\x0f\n\x07skipped\x18\r \x01(\x04\x12\x0c\n\x04held\x18\x0e \x01(\r\x12\x11\n\theld_open\x18\x0f \x01(\r\x12\x10\n\x08since_ms\x18\x10 \x01(\x03\x12\r\n\x05\x61side\x18\x11 \x01(\r\"\x8c\x01\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_WAITING\x10\x01\x12\x11\n\rSTATE_HEALTHY\x10\x02\x12\x10\n\x0cSTATE_SILENT\x10\x03\x12\x11\n\rSTATE_FAILING\x10\x04\x12\x0e\n\nSTATE_GONE\x10\x05\x12\x11\n\rSTATE_WARNING\x10\x06\x32\xb2\x02\n\x0fGathererService\x12\x41\n\x06Submit\x12\x1a.newsloom.v1.SubmitRequest\x1a\x1b.newsloom.v1.SubmitResponse\x12J\n\tListFeeds\x12\x1d.newsloom.v1.ListFeedsRequest\x1a\x1e.newsloom.v1.ListFeedsResponse\x12M\n\nResumeFeed\x12\x1e.newsloom.v1.ResumeFeedRequest\x1a\x1f.newsloom.v1.ResumeFeedResponse\x12\x41\n\x06Locate\x12\x1a.newsloom.v1.LocateRequest\x1a\x1b.newsloom.v1.LocateResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'newsloom.contracts.gatherer_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SUBMITREQUEST']._serialized_start=71
-  _globals['_SUBMITREQUEST']._serialized_end=192
-  _globals['_SUBMITRESPONSE']._serialized_start=194
-  _globals['_SUBMITRESPONSE']._serialized_end=250
-  _globals['_RECEIPT']._serialized_start=253
-  _globals['_RECEIPT']._serialized_end=520
-  _globals['_RECEIPT_OUTCOME']._serialized_start=378
-  _globals['_RECEIPT_OUTCOME']._serialized_end=520
-  _globals['_LOCATION']._serialized_start=522
-  _globals['_LOCATION']._serialized_end=588
-  _globals['_LOCATEREQUEST']._serialized_start=590
-  _globals['_LOCATEREQUEST']._serialized_end=618
-  _globals['_LOCATERESPONSE']._serialized_start=620
-  _globals['_LOCATERESPONSE']._serialized_end=678
-  _globals['_LISTFEEDSREQUEST']._serialized_start=680
-  _globals['_LISTFEEDSREQUEST']._serialized_end=698
-  _globals['_LISTFEEDSRESPONSE']._serialized_start=700
-  _globals['_LISTFEEDSRESPONSE']._serialized_end=759
-  _globals['_RESUMEFEEDREQUEST']._serialized_start=761
-  _globals['_RESUMEFEEDREQUEST']._serialized_end=794
-  _globals['_RESUMEFEEDRESPONSE']._serialized_start=796
-  _globals['_RESUMEFEEDRESPONSE']._serialized_end=833
-  _globals['_FEEDHEALTH']._serialized_start=836
-  _globals['_FEEDHEALTH']._serialized_end=1336
-  _globals['_FEEDHEALTH_STATE']._serialized_start=1196
-  _globals['_FEEDHEALTH_STATE']._serialized_end=1336
-  _globals['_GATHERERSERVICE']._serialized_start=1339
-  _globals['_GATHERERSERVICE']._serialized_end=1645
+  _globals['_SUBMITREQUEST']._serialized_start=72
+  _globals['_SUBMITREQUEST']._serialized_end=211
+  _globals['_SUBMITRESPONSE']._serialized_start=213
+  _globals['_SUBMITRESPONSE']._serialized_end=269
+  _globals['_RECEIPT']._serialized_start=272
+  _globals['_RECEIPT']._serialized_end=539
+  _globals['_RECEIPT_OUTCOME']._serialized_start=397
+  _globals['_RECEIPT_OUTCOME']._serialized_end=539
+  _globals['_LOCATION']._serialized_start=541
+  _globals['_LOCATION']._serialized_end=607
+  _globals['_LOCATEREQUEST']._serialized_start=609
+  _globals['_LOCATEREQUEST']._serialized_end=637
+  _globals['_LOCATERESPONSE']._serialized_start=639
+  _globals['_LOCATERESPONSE']._serialized_end=697
+  _globals['_LISTFEEDSREQUEST']._serialized_start=699
+  _globals['_LISTFEEDSREQUEST']._serialized_end=717
+  _globals['_LISTFEEDSRESPONSE']._serialized_start=719
+  _globals['_LISTFEEDSRESPONSE']._serialized_end=778
+  _globals['_RESUMEFEEDREQUEST']._serialized_start=780
+  _globals['_RESUMEFEEDREQUEST']._serialized_end=813
+  _globals['_RESUMEFEEDRESPONSE']._serialized_start=815
+  _globals['_RESUMEFEEDRESPONSE']._serialized_end=852
+  _globals['_FEEDHEALTH']._serialized_start=855
+  _globals['_FEEDHEALTH']._serialized_end=1355
+  _globals['_FEEDHEALTH_STATE']._serialized_start=1215
+  _globals['_FEEDHEALTH_STATE']._serialized_end=1355
+  _globals['_GATHERERSERVICE']._serialized_start=1358
+  _globals['_GATHERERSERVICE']._serialized_end=1664
 # @@protoc_insertion_point(module_scope)

@@ -29,6 +29,7 @@ class SubmitRequest(_message.Message):
     ARTICLES_FIELD_NUMBER: _builtins.int
     DOCUMENT_FIELD_NUMBER: _builtins.int
     CHARSET_FIELD_NUMBER: _builtins.int
+    BACKFILL_FIELD_NUMBER: _builtins.int
     feed: _builtins.str
     """The sender's name for its stream; "push" if empty. An `id` names one article within it."""
     channel: _builtins.str
@@ -37,6 +38,8 @@ class SubmitRequest(_message.Message):
     """In place of `articles`: a file in any format that `newsloom read` takes, of up to 16 MiB."""
     charset: _builtins.str
     """The document's encoding, as an HTTP header would name it. It may be left empty."""
+    backfill: _builtins.bool
+    """They are old articles: thread them among their contemporaries, and raise no alert."""
     @_builtins.property
     def articles(self) -> _containers.RepeatedCompositeFieldContainer[_articles_pb2.Article]:
         """Each needs a title or a body; a kill needs only an id."""
@@ -49,10 +52,11 @@ class SubmitRequest(_message.Message):
         articles: _abc.Iterable[_articles_pb2.Article] | None = ...,
         document: _builtins.bytes = ...,
         charset: _builtins.str = ...,
+        backfill: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "channel", b"channel", "charset", b"charset", "document", b"document", "feed", b"feed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "backfill", b"backfill", "channel", b"channel", "charset", b"charset", "document", b"document", "feed", b"feed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

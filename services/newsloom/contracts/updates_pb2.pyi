@@ -365,6 +365,7 @@ class ThreadUpdate(_message.Message):
     TITLES_FIELD_NUMBER: _builtins.int
     RETHREADING_FIELD_NUMBER: _builtins.int
     SUCCESSORS_FIELD_NUMBER: _builtins.int
+    BACKFILL_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
@@ -435,6 +436,10 @@ class ThreadUpdate(_message.Message):
     def successors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Merge]:
         """Where the ids of the threads from before a rethreading now lead."""
 
+    @_builtins.property
+    def backfill(self) -> Global___Backfill:
+        """With an article that is back-filled, or that the back-fill's window holds."""
+
     def __init__(
         self,
         *,
@@ -464,15 +469,50 @@ class ThreadUpdate(_message.Message):
         titles: _abc.Iterable[Global___ThreadTitle] | None = ...,
         rethreading: _builtins.bool = ...,
         successors: _abc.Iterable[Global___Merge] | None = ...,
+        backfill: Global___Backfill | None = ...,
         history: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["backfill", b"backfill", "edit", b"edit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "final", b"final", "history", b"history", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "rethreading", b"rethreading", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "successors", b"successors", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "backfill", b"backfill", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "final", b"final", "history", b"history", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "rethreading", b"rethreading", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "successors", b"successors", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ThreadUpdate: _TypeAlias = ThreadUpdate  # noqa: Y015
+
+@_typing.final
+class Backfill(_message.Message):
+    """Old articles have a window of their own, so that they push no news out of the channel's."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECEIVED_MS_FIELD_NUMBER: _builtins.int
+    OWN_WINDOW_FIELD_NUMBER: _builtins.int
+    EMPTIED_FIELD_NUMBER: _builtins.int
+    CLOCK_MS_FIELD_NUMBER: _builtins.int
+    received_ms: _builtins.int
+    """When the article was received. Its retention counts from then."""
+    own_window: _builtins.bool
+    """The update is of that window, and the threader's other fields here describe it."""
+    emptied: _builtins.bool
+    """The window was emptied first, since the article is from an earlier period."""
+    clock_ms: _builtins.int
+    """The latest publication time since it was emptied."""
+    def __init__(
+        self,
+        *,
+        received_ms: _builtins.int = ...,
+        own_window: _builtins.bool = ...,
+        emptied: _builtins.bool = ...,
+        clock_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_ms", b"clock_ms", "emptied", b"emptied", "own_window", b"own_window", "received_ms", b"received_ms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Backfill: _TypeAlias = Backfill  # noqa: Y015
 
 @_typing.final
 class Placement(_message.Message):

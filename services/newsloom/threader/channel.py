@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
-from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Analyzed
+from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Analyzed, Article
 from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import (
+    Backfill,
     EditorCommand,
     LogEntry,
     ThreaderInput,
@@ -20,9 +23,10 @@ from newsloom.domain.terms import TERM, text_of
 from newsloom.domain.withdrawal import WITHDRAWALS, promoted_by
 from newsloom.domain.words import GENUS_LIMIT, Words
 from newsloom.runtime.state.protocol import Changes, Tables
+from newsloom.threader.backfill import BackfillWindow, continues_a_story
 from newsloom.threader.edits.commands import decide, edit_of
 from newsloom.threader.edits.known import Rejection
-from newsloom.threader.engine import columns_of
+from newsloom.threader.engine import Engine, columns_of
 from newsloom.threader.journal_to_updates import add_arcs, by_sequence, fill_update, no_rows
 from newsloom.threader.kernel.state import layout
 from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD
@@ -42,6 +46,12 @@ LATEST_MS = 253_402_300_800_000  # the year 10000
 class Step:
     entries: list[LogEntry]  # to publish, in order
     changes: Changes  # to store first
+
+
+class _Window(NamedTuple):
+    state: ChannelState
+    engine: Engine
+    mark: Backfill | None  # for its update, if it is the back-fill's
 
 
 def check(message: ThreaderInput) -> None:
@@ -69,6 +79,7 @@ class Channel:
         self._limit = None if profile.paper else GENUS_LIMIT
         self._state = ChannelState(profile, tables)
         self._engine = resume_engine(profile, self._state)
+        self._backfill = BackfillWindow(profile, tables, self._state.seen)
         self._entries: list[LogEntry] = []
         self._is_rethreading = False
 
@@ -85,7 +96,8 @@ class Channel:
         for message, offset in zip(inputs, offsets, strict=True):
             article = message.analyzed.article
             plain = article.key and not article.replaces and article.status not in WITHDRAWALS
-            if plain and article.key not in run and not self._state.known(article.key):
+            plain = plain and not self._is_out_of_turn(article)
+            if plain and article.key not in run and not self._known(article.key):
                 run[article.key] = message.analyzed, offset
                 continue
             self._thread(list(run.values()))
@@ -154,11 +166,33 @@ class Channel:
 
     def _step(self) -> Step:
         entries, self._entries = self._entries, []
-        return Step(entries, self._state.take_changes() if entries else {})
+        if not entries:
+            return Step([], {})
+        return Step(entries, self._state.take_changes() | self._backfill.state.take_changes())
+
+    def _is_out_of_turn(self, article: Article) -> bool:
+        """A rethreading takes every article in order of publication, back-filled or not."""
+        return article.backfill and not self._is_rethreading
+
+    def _known(self, key: str) -> seen.Seen | None:
+        backfill = self._backfill.state
+        return (backfill if key in backfill.held else self._state).known(key)
+
+    def _window_holding(self, key: str) -> _Window:
+        """The channel's own, if neither does."""
+        if key in self._backfill.state.held:
+            return _Window(self._backfill.state, *self._backfill.prepare(self.sequence))
+        return _Window(self._state, self._engine, None)
+
+    def _window_for(self, new: Analyzed) -> _Window:
+        if self._is_out_of_turn(new.article) and not continues_a_story(self._engine, new):
+            prepared = self._backfill.prepare(self.sequence, new.article)
+            return _Window(self._backfill.state, *prepared)
+        return _Window(self._state, self._engine, None)
 
     def _take_version(self, analyzed: Analyzed, offset: int) -> None:
         article = analyzed.article
-        known = self._state.known(article.key)
+        known = self._known(article.key)
         if known and (known.revision >= article.revision or known.status == seen.KILLED):
             return
         if article.status in WITHDRAWALS:
@@ -173,11 +207,12 @@ class Channel:
         if not run:
             return
         batch = AnalyzedBatch.of([a.article for a, _ in run], [a.analysis for a, _ in run])
-        columns, state = columns_of(batch), self._state
+        columns, key = columns_of(batch), batch.articles[0].key
+        state, engine, mark = self._window_holding(key) if revising else self._window_for(run[0][0])
         if revising:
-            pages = self._engine.revise(columns, 0, state.added_sequence_of(batch.articles[0].key))
+            pages = engine.revise(columns, 0, state.added_sequence_of(key))
         else:
-            pages = self._engine.add(columns, 0, len(batch))
+            pages = engine.add(columns, 0, len(batch))
         words, steps = Words(batch, self._limit), by_sequence(pages) or [no_rows()]
         differentia, genus = words.differentia(), words.inherited()
         published, dated = (
@@ -199,50 +234,36 @@ class Channel:
                 article.revision,
                 run[row][1],
             )
-            update.sequence, update.clock_ms = state.sequence + 1, state.clock
-            if rows.placements and dated[row]:
-                update.clock_ms = max(state.clock, published[row])
+            update.sequence, update.clock_ms = self.sequence + 1, self._state.clock
+            # History moves the stream's clock only where there is no news yet.
+            if rows.placements and dated[row] and not (mark and self._state.held):
+                update.clock_ms = max(update.clock_ms, published[row])
+            if mark:
+                update.backfill.CopyFrom(mark)
+            if article.backfill:
+                update.backfill.received_ms = article.received_ms
             fill_update(update, rows, state, published[row])
             if update.threads_split:
-                self._cut_arcs(update)
+                _cut_arcs(update, state)
             self._publish(record, entry)
 
-    def _cut_arcs(self, update: ThreadUpdate) -> None:
-        """Around the articles that the update splits off. Its own arcs may be among those cut."""
-        started = update.threads_split[0].started
-        places = {place.key: place for place in update.placed}
-
-        def order(key: str) -> tuple[int, int]:
-            is_new = key == update.key
-            return (places[key].published_ms, update.sequence) if is_new else self._order(key)
-
-        leaving = sorted((key for key in places if places[key].thread == started), key=order)
-        own = [(arc.parent, arc.child, arc.similarity) for arc in update.arcs_added]
-        arcs = Arcs(sorted({*own, *self._state.arcs.around(leaving)}))
-        removed, added = arcs.split(leaving, order)
-        del update.arcs_added[:]
-        add_arcs(update.arcs_added, [link for link in own if link not in removed] + added)
-        add_arcs(update.arcs_removed, [link for link in removed if link not in own])
-
     def _withdraw(self, update: ThreadUpdate) -> None:
-        state, key = self._state, update.key
+        key = update.key
+        state, engine, mark = self._window_holding(key)
         update.kind = ThreadUpdate.KIND_ARTICLE_WITHDRAWN
-        update.sequence, update.clock_ms = state.sequence + 1, state.clock
-        for rows in by_sequence(self._engine.withdraw(state.added_sequence_of(key))):
+        update.sequence, update.clock_ms = self.sequence + 1, self._state.clock
+        if mark:
+            update.backfill.CopyFrom(mark)
+        for rows in by_sequence(engine.withdraw(state.added_sequence_of(key))):
             fill_update(update, rows, state, 0)
         # Of an article no longer held we know only some arcs, so the update lists none.
         if key in state.held:
             removed = sorted(state.arcs.touching(key))
             arcs = Arcs(sorted(state.arcs.around([key])))
             add_arcs(update.arcs_removed, removed)
-            add_arcs(update.arcs_added, arcs.withdraw(key, self._order, promoted_by(update)))
+            order = partial(_order, state)
+            add_arcs(update.arcs_added, arcs.withdraw(key, order, promoted_by(update)))
         self._publish(LogEntry(deleted_key=key), LogEntry(update=update))
-
-    def _order(self, key: str) -> tuple[int, int]:
-        """An article that has left the window is taken to be earlier than those in it."""
-        held = self._state.held.get(key)
-        published = held.placement.published_ms if held else -LATEST_MS
-        return published, self._state.added_sequence_of(key)
 
     def _apply_command(self, command: EditorCommand, offset: int) -> None:
         state = self._state
@@ -250,7 +271,7 @@ class Channel:
             return
         update = ThreadUpdate(command_id=command.id, input_offset=offset)
         if command.kill.key:
-            known = state.known(command.kill.key)
+            known = self._known(command.kill.key)
             update.key, update.final = command.kill.key, True
             update.revision = known.revision if known else 0
             update.edit.CopyFrom(edit_of(command))
@@ -285,7 +306,36 @@ class Channel:
         for entry in entries:
             entry.channel = self.name
             self._state.fold(entry)
+            self._backfill.fold(entry)
+        if update.backfill.own_window:
+            self._engine.skip_to(update.sequence)
+            self._engine.set_clock(update.clock_ms)
         self._entries += entries
+
+
+def _cut_arcs(update: ThreadUpdate, state: ChannelState) -> None:
+    """Around the articles that the update splits off. Its own arcs may be among those cut."""
+    started = update.threads_split[0].started
+    places = {place.key: place for place in update.placed}
+
+    def order(key: str) -> tuple[int, int]:
+        is_new = key == update.key
+        return (places[key].published_ms, update.sequence) if is_new else _order(state, key)
+
+    leaving = sorted((key for key in places if places[key].thread == started), key=order)
+    own = [(arc.parent, arc.child, arc.similarity) for arc in update.arcs_added]
+    arcs = Arcs(sorted({*own, *state.arcs.around(leaving)}))
+    removed, added = arcs.split(leaving, order)
+    del update.arcs_added[:]
+    add_arcs(update.arcs_added, [link for link in own if link not in removed] + added)
+    add_arcs(update.arcs_removed, [link for link in removed if link not in own])
+
+
+def _order(state: ChannelState, key: str) -> tuple[int, int]:
+    """An article that has left the window is taken to be earlier than those in it."""
+    held = state.held.get(key)
+    published = held.placement.published_ms if held else -LATEST_MS
+    return published, state.added_sequence_of(key)
 
 
 def _history_after(history: int, entries: Sequence[LogEntry]) -> int:

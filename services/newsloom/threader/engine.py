@@ -38,10 +38,17 @@ class Engine:
     def clock(self) -> int:
         return int(self.state.scalars["clock"])
 
+    def set_clock(self, clock_ms: int) -> None:
+        self.state.scalars["clock"] = clock_ms
+
     def advance(self) -> int:
         """Take a sequence number for a step that is not an article's arrival."""
         self.state.scalars["sequence"] += 1
         return self.sequence
+
+    def skip_to(self, sequence: int) -> None:
+        """Pass over the steps that another engine has taken."""
+        self.state.scalars["sequence"] = sequence
 
     def add(self, batch: Columns, start: int, end: int) -> list[Page]:
         return self._receive(batch, start, end, ADD)

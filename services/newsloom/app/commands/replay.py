@@ -21,6 +21,10 @@ def replay(
     speed: Annotated[
         float, typer.Option(min=0, help="Times faster than it was published; 0 never waits.")
     ] = 60,
+    backfill: Annotated[
+        bool,
+        typer.Option("--backfill", help="Add them at once as history, which raises no alert."),
+    ] = False,
     longest_pause: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="Longer waits are cut to this.")
     ] = 5,
@@ -54,9 +58,10 @@ def replay(
         played = new = 0
         with connected(to or server.address(grpc_port(server)), server) as submit:
             began = time.monotonic()
-            for due, batch in timetable(articles, speed, longest_pause):
+            for due, batch in timetable(articles, 0 if backfill else speed, longest_pause):
                 time.sleep(max(0, began + due - time.monotonic()))
-                response = submit(SubmitRequest(feed=feed, channel=channel, articles=batch))
+                push = SubmitRequest(feed=feed, channel=channel, articles=batch, backfill=backfill)
+                response = submit(push)
                 taken = (Receipt.OUTCOME_ACCEPTED, Receipt.OUTCOME_HELD)
                 new += sum(receipt.outcome in taken for receipt in response.receipts)
                 played += len(batch)

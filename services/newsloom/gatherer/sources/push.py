@@ -47,6 +47,7 @@ def delivery_of(request: SubmitRequest, options: ReadOptions) -> Delivery:
             raise TooCostly(f"article {number} is over the limit of {limit} KiB")
         if not request.document:
             _tidy(article)
+        article.backfill = request.backfill
         if fault := _fault(article):
             raise UserError(f"article {number} {fault}")
         if not request.document:

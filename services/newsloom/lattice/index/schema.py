@@ -41,7 +41,8 @@ CREATE TABLE articles (
     id TEXT NOT NULL,
     categories TEXT NOT NULL,
     language TEXT NOT NULL,
-    wording INTEGER
+    wording INTEGER,
+    backfilled INTEGER NOT NULL DEFAULT 0 -- when it was received, if it is back-filled
 );
 CREATE TABLE wordings (
     number INTEGER PRIMARY KEY,
@@ -50,6 +51,7 @@ CREATE TABLE wordings (
 CREATE UNIQUE INDEX by_key ON articles (channel, key);
 CREATE INDEX by_id ON articles (channel, id);
 CREATE INDEX by_time ON articles (channel, published, marks);
+CREATE INDEX by_age ON articles (channel, max(published, backfilled));
 CREATE INDEX by_thread ON articles (channel, thread);
 CREATE INDEX by_original ON articles (channel, copy_of) WHERE copy_of != '';
 CREATE TABLE killed (
@@ -58,7 +60,9 @@ CREATE TABLE killed (
 CREATE TABLE blocks (number INTEGER PRIMARY KEY, terms BLOB, bounds BLOB, rows BLOB, counts BLOB)
 """
 
-INSERT = f"INSERT INTO articles VALUES ({', '.join('?' * 11)})"
+INSERT = f"""INSERT INTO articles (
+    place, channel, key, published, thread, copy_of, marks, id, categories, language, wording
+) VALUES ({", ".join("?" * 11)})"""
 TEXT_COLUMNS = ("title", "source", "url", "terms", "words", "body")
 WITH_TEXT = "articles JOIN wordings ON number = wording"
 

@@ -52,6 +52,9 @@ class ChannelWriter:
         key, placed, words = update.key, list(update.placed), dict(words)
         if update.kind == ThreadUpdate.KIND_ARTICLE_ADDED and placed:
             self._add(placed.pop(0), words.pop(key, None))
+            if received := update.backfill.received_ms:
+                query = "UPDATE articles SET backfilled = ? WHERE channel = ? AND key = ?"
+                self._db.execute(query, (received, self._channel, key))
         for placement in placed:
             self._move(placement)
         # The threader does not list the copies that have left its window.
@@ -92,7 +95,7 @@ class ChannelWriter:
         if retention_ms and self._clock_ms:
             # By the hour, so that the oldest block is not inverted again for every article.
             horizon = self._clock_ms // HOUR_MS * HOUR_MS - retention_ms
-            if erased := self._delete("published < ?", horizon):
+            if erased := self._delete("max(published, backfilled) < ?", horizon):
                 erasable_text.reclaim(self._db, max(erased))
                 query = "DELETE FROM killed WHERE channel = ? AND clock < ?"
                 self._db.execute(query, (self._channel, horizon))

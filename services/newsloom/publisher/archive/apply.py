@@ -4,13 +4,14 @@ Structure never depends on words, so a compacted log gives the same archive as a
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import apsw
 import xxhash
 
-from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadUpdate, TitleRecord
-from newsloom.domain.breaking import breaking_rank
+from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadState, ThreadUpdate, TitleRecord
+from newsloom.domain.breaking import breaking_now, breaking_rank
 from newsloom.domain.errors import UserError
 from newsloom.domain.withdrawal import promoted_by
 from newsloom.publisher.archive import rethreading
@@ -58,6 +59,7 @@ def apply_steps(db: apsw.Connection, steps: Sequence[Step], retention: Retention
             rethreading.restate(work, update)
         recorder = EditRecorder(work, update) if update.HasField("edit") else None
         graph = recorder or GraphEditor(work, sequence)
+        graph.backfilled = update.backfill.received_ms
         _apply_graph(work, graph, update)
         _apply_text(work, graph, texts, titles, update, words)
         _apply_thread_state(graph, update)
@@ -180,9 +182,18 @@ def _touch_with_children(work: UnitOfWork, graph: GraphEditor, row: ArticleRow) 
 def _apply_thread_state(graph: GraphEditor, update: ThreadUpdate) -> None:
     for state in update.threads:
         if thread := graph.touch_thread(state.id):
-            thread.state = state.SerializeToString()
             thread.muted = state.muted
-            thread.rank = max(breaking_rank(state.breaking, state.latest_ms), LOWEST_RANK)
+            if update.HasField("backfill"):
+                thread.state = _as_breaking_as_before(state, thread.thread_state())
+            else:
+                thread.state = state.SerializeToString()
+                thread.rank = max(breaking_rank(state.breaking, state.latest_ms), LOWEST_RANK)
+
+
+def _as_breaking_as_before(state: ThreadState, before: ThreadState) -> bytes:
+    quiet = deepcopy(state)
+    quiet.breaking = breaking_now(before.breaking, before.latest_ms, state.latest_ms)
+    return quiet.SerializeToString()
 
 
 def _log(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> None:

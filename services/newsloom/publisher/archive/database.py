@@ -61,6 +61,7 @@ CREATE INDEX IF NOT EXISTS articles_in_thread
     ON articles (thread, published, id, event, outlet, advisory, copy_of, routine);
 CREATE INDEX IF NOT EXISTS articles_by_time
     ON articles (published, thread, outlet, copy_of, routine);
+CREATE INDEX IF NOT EXISTS threads_by_age ON threads (max(latest, backfilled));
 CREATE TABLE IF NOT EXISTS amendments (
     sequence, key, origin, thread, PRIMARY KEY (sequence, key)
 ) WITHOUT ROWID;
@@ -91,6 +92,8 @@ CREATE TABLE IF NOT EXISTS withdrawn_phrases (hash INTEGER PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS expired_under_title (key PRIMARY KEY, thread) WITHOUT ROWID;
 """
 
+_HAS_BACKFILLED = "SELECT 1 FROM pragma_table_info('threads') WHERE name = 'backfilled'"
+
 WRITING = """
 PRAGMA cache_size = -32000;
 PRAGMA wal_autocheckpoint = 8000;
@@ -105,6 +108,8 @@ def open_for_writing(path: Path, channel: str | None) -> apsw.Connection:
     db.execute(WRITING).fetchall()
     if db.pragma("user_version"):
         with db:
+            if not db.execute(_HAS_BACKFILLED).get:
+                db.execute("ALTER TABLE threads ADD COLUMN backfilled DEFAULT 0")
             db.execute(ADDITIONS)
     return db
 

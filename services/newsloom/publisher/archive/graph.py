@@ -16,6 +16,7 @@ class GraphEditor:
         self.keys: set[str] = set()
         self.threads: dict[int, ThreadRow] = {}
         self._shrunk: set[int] = set()
+        self.backfilled = 0  # the latest of any thread that gave up articles, for those that took
         self._origins: dict[str, int] = {}  # of each article that was placed, its thread before
 
     def touch(self, row: ArticleRow) -> None:
@@ -144,6 +145,7 @@ class GraphEditor:
             thread.reports -= not row.copy_of
             thread.routine -= row.routine
             self._shrunk.add(thread.id)
+            self.backfilled = max(self.backfilled, thread.backfilled)
 
     def _join(self, row: ArticleRow) -> None:
         thread = self.touch_thread(row.thread)
@@ -155,6 +157,7 @@ class GraphEditor:
             thread = self.threads[row.thread] = ThreadRow(row.thread, latest=row.published)
             self._work.save_thread(thread)
             self._work.head.threads += 1
+        thread.backfilled = max(thread.backfilled, self.backfilled)
         thread.articles += 1
         thread.reports += not row.copy_of
         thread.routine += row.routine

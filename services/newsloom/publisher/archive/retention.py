@@ -33,7 +33,8 @@ class Retention:
         for thread in graph.threads.values():
             work.save_thread(thread)
         work.flush()
-        sql = "SELECT id FROM threads WHERE latest < ? ORDER BY latest, id LIMIT ?"
+        age = "max(latest, backfilled)"
+        sql = f"SELECT id FROM threads WHERE {age} < ? ORDER BY {age}, id LIMIT ?"
         old = [thread for (thread,) in work.run(sql, horizon, MOST_IN_A_ROUND)]
         rows = work.articles_where("thread IN (SELECT value FROM json_each(?))", listed(old))
         titles.before_expiry(rows)

@@ -66,6 +66,7 @@ class ThreadRow:
     muted: bool = False
     changed: int = 0
     state: bytes = b""  # the threader's last ThreadState
+    backfilled: int = 0  # when its latest back-filled article was received
 
     @property
     def is_routine(self) -> bool:

@@ -31,7 +31,8 @@ def is_news(row: ArticleRow, record: ArticleRecord, clock: int) -> bool:
     """Neither routine, nor a copy, nor back-filled."""
     # A date alone may stand for the last minute of that day.
     latest = row.published + DAY_MS * (record.article.precision == PRECISION_DAY)
-    return not row.routine and not row.copy_of and clock - latest <= BACKFILL_MS
+    is_old = record.article.backfill or clock - latest > BACKFILL_MS
+    return not (row.routine or row.copy_of or is_old)
 
 
 class Rules:

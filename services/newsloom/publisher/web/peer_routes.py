@@ -59,7 +59,7 @@ def endpoints(peers: Peers, proxy: LatticeProxy) -> list[Endpoint]:
                  gatherer.ResumeFeedRequest, gatherer.ResumeFeedResponse, body=JSON, edits=True),
         Endpoint(f"{CHANNEL}/articles", "Push articles in any readable format", push,
                  gatherer.SubmitRequest, gatherer.SubmitResponse,
-                 only=("feed",), body="*/*", edits=True),
+                 only=("feed", "backfill"), body="*/*", edits=True),
         *(
             Endpoint(f"{CHANNEL}/{path}", summary, _forwarding(proxy, method),
                      getattr(lattice, f"{method}Request"), getattr(lattice, f"{method}Response"))

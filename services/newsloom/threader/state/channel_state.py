@@ -97,6 +97,10 @@ class ChannelState:
     def _apply(self, update: ThreadUpdate) -> None:
         self.sequence, self.clock, self.history = update.sequence, update.clock_ms, update.history
         self._record_seen(update)
+        if not update.backfill.own_window:
+            self._change_window(update)
+
+    def _change_window(self, update: ThreadUpdate) -> None:
         touched = {thread.id for thread in update.threads}
         if update.rethreading:
             self.rethreaded = update.sequence
@@ -220,6 +224,47 @@ class ChannelState:
         return changes
 
 
+class BackfillState(ChannelState):
+    """The window of back-filled articles. It folds each entry after the channel's own state."""
+
+    PREFIX = "backfill-"
+
+    def __init__(self, profile: Profile, tables: Tables, seen_keys: SeenKeys) -> None:
+        own = (name for name in tables if name.startswith(self.PREFIX))
+        super().__init__(profile, {name.removeprefix(self.PREFIX): tables[name] for name in own})
+        self.seen, self._idle_limit, self._has_changed = seen_keys, profile.window, False
+
+    def take_changes(self) -> Changes:
+        """Take the channel's own first, which hold what has been seen."""
+        if not self._has_changed:
+            return {}
+        self._has_changed, changes = False, super().take_changes()
+        del changes["seen"]
+        if not self.held:  # so that it binds no later settings
+            changes["meta"] = dict.fromkeys(changes["meta"])
+        return {self.PREFIX + name: fields for name, fields in changes.items()}
+
+    def _apply(self, update: ThreadUpdate) -> None:
+        if self.held and self._is_emptied_by(update):
+            self._change_window(ThreadUpdate(retired_keys=self.held))
+            self._has_changed = True
+        if update.backfill.own_window:
+            self.sequence, self.clock = update.sequence, update.backfill.clock_ms
+            self._change_window(update)
+            self._has_changed = True
+
+    def _is_emptied_by(self, update: ThreadUpdate) -> bool:
+        """An edit is decided without this window, which would then be at odds with it."""
+        if update.backfill.own_window:
+            return update.backfill.emptied
+        edited = update.edit.thread, update.edit.from_thread
+        return (
+            update.rethreading
+            or update.sequence - self.sequence > self._idle_limit
+            or any(thread in self.threads for thread in edited)
+        )
+
+
 def _check_settings(stored: dict[str, object], wanted: dict[str, object]) -> None:
     if int(str(stored["format"])) > FORMAT:
         raise UserError("the threader's state was written by a newer Newsloom: upgrade this one")
@@ -240,10 +285,11 @@ def emptied(tables: Tables) -> Tables:
 def rebuild(entries: Iterable[LogEntry], profile: Profile) -> Tables:
     """One channel's tables from its published log, compacted or not."""
     state = ChannelState(profile, {})
+    backfill = BackfillState(profile, {}, state.seen)
     tables: Tables = {}
 
     def store() -> None:
-        for name, fields in state.take_changes().items():
+        for name, fields in (state.take_changes() | backfill.take_changes()).items():
             table = tables.setdefault(name, {})
             for field, value in fields.items():
                 if value is None:
@@ -253,6 +299,7 @@ def rebuild(entries: Iterable[LogEntry], profile: Profile) -> Tables:
 
     for number, entry in enumerate(entries, 1):
         state.fold(entry)
+        backfill.fold(entry)
         if number % REBUILD_STEP == 0:
             store()
     store()
