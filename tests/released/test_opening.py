@@ -80,7 +80,7 @@ def test_the_commands_read_an_old_index_and_leave_it_as_it_is(pinned, cli, tmp_p
     index = DataFolder(tmp_path / "newsloom-data").lattice
     before = index.read_bytes()
     done = cli("chains", "--index", index, "--terms", NAME, "--min-length", 2)
-    assert "Wexmoor" in done.stdout and index.read_bytes() == before
+    assert f"5 articles with {NAME}" in done.stdout and index.read_bytes() == before
 
 
 @pytest.mark.parametrize("kept", ["everything", "kafka-alone"])
