@@ -24,7 +24,7 @@ spec:
           ports:
             - { name: http, containerPort: 8470 }
             - { name: grpc, containerPort: 8471 }
-          # Five minutes to compile and to reach Kafka.
+          # It answers while the service compiles and waits for Kafka.
           startupProbe:
             httpGet: { path: /livez, port: http }
             periodSeconds: 5

@@ -2,20 +2,30 @@
 
 import pytest
 
-from newsloom.contracts.articles_pb2 import STATUS_CANCELED, STATUS_WITHHELD, Article
+from newsloom.contracts.articles_pb2 import (
+    PRECISION_RECEIPT,
+    STATUS_CANCELED,
+    STATUS_WITHHELD,
+    Article,
+)
 from newsloom.contracts.updates_pb2 import EditorCommand, ThreaderInput, ThreadUpdate
-from newsloom.threader.channel import check
+from newsloom.threader.channel import Channel, check
+from newsloom.threader.loaded_channels import ALWAYS_LOADED, LoadedChannels
 from newsloom.threader.profile import Profile
 from tests.threader.wires import (
+    DAY,
     FERRY,
     INQUIRY,
+    MINUTE,
     OTHERS,
     SEARCH,
+    START,
     Harness,
     analyzer,
     article,
     inputs_of,
     noise,
+    random_wire,
 )
 
 
@@ -141,3 +151,46 @@ def test_a_malformed_input_is_named():
         check(message)
     with pytest.raises(ValueError, match="no key"):
         check(ThreaderInput())
+
+
+def received(*articles):
+    for each in articles:
+        each.received_ms = each.published_ms + MINUTE
+    return articles
+
+
+@pytest.mark.parametrize("batched", [True, False])
+def test_the_clock_comes_back_after_an_article_that_a_fast_machine_let_in(batched):
+    year = 365 * DAY // MINUTE
+    wire = received(
+        article("ferry", *FERRY, 10),
+        article("strike", *OTHERS[0], year),
+        article("search", *SEARCH, 5),
+        article("inquiry", *INQUIRY, 20),
+    )
+    harness = Harness()
+    for batch in [wire] if batched else [[each] for each in wire]:
+        harness.add(*batch)
+        harness.restart()
+    clocks = [entry.update.clock_ms for entry in harness.log if entry.HasField("update")]
+    assert [(clock - START) // MINUTE for clock in clocks] == [10, year, 5, 20]
+
+
+def test_an_article_that_a_slow_machine_took_as_undated_leaves_the_clock_alone():
+    harness = Harness()
+    early = article("search", *SEARCH, -365 * DAY // MINUTE, precision=PRECISION_RECEIPT)
+    updates = harness.add(*received(article("ferry", *FERRY), early))
+    assert [update.clock_ms for update in updates] == [START, START]
+
+
+def test_unloading_an_idle_channel_changes_nothing():
+    profile = Profile.named(window=20)
+    steady, idle, loaded = Harness(profile), Harness(profile), LoadedChannels()
+    others = [Channel(f"other-{n}", profile, {}) for n in range(ALWAYS_LOADED)]
+    for each in inputs_of(random_wire(3, size=60)):
+        loaded.use(idle.channel)
+        assert idle.send([each]) == steady.send([each])
+        for other in others:
+            loaded.use(other)
+        assert idle.channel._loaded is None
+        assert idle.channel.window_size == steady.channel.window_size

@@ -17,11 +17,11 @@ OPEN_FILES = 10_240  # the most that macOS allows; each feed and subscriber take
 
 
 def stop_on_signal() -> threading.Event:
-    """Set by SIGTERM or Ctrl-C. A second signal ends the process at once."""
+    """Set by SIGTERM, Ctrl-C or a fault. A second signal ends the process at once."""
     stop = threading.Event()
 
     def leave_in_time() -> None:
-        stop.set()
+        stop.wait()
         time.sleep(GRACE_SECONDS)
         log.error("leaving with work unfinished; it will be taken up again")
         os._exit(FAILED)
@@ -29,8 +29,9 @@ def stop_on_signal() -> threading.Event:
     def heed(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)
         # The code that we interrupted may hold the event's lock.
-        threading.Thread(target=leave_in_time, daemon=True).start()
+        threading.Thread(target=stop.set, daemon=True).start()
 
+    threading.Thread(target=leave_in_time, daemon=True).start()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, heed)
     return stop

@@ -12,6 +12,7 @@ from newsloom.domain.batch import Analyze
 from newsloom.domain.errors import UserError
 from newsloom.runtime import logs
 from newsloom.runtime.cluster import Cluster, ClusterSettings, reaching
+from newsloom.runtime.disk_faults import stopping_on_disk_fault
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.gc_tuning import shorten_pauses
 from newsloom.runtime.kafka.client_logs import quieten_clients
@@ -19,13 +20,16 @@ from newsloom.runtime.kafka.segment_roll import rolling
 from newsloom.runtime.service_registry import advertised, present
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import grpc_port
+from newsloom.runtime.serving.health import ServeHttp, starting, without_tls
 from newsloom.runtime.settings.archive import ArchiveSettings
 from newsloom.runtime.settings.load import load
 
 log = logging.getLogger(__name__)
 
+REMEDY = "empty this replica's data folder, and it will rebuild itself"
+
 # Each loads its settings when called, so that a mistake shows before any server is waited for.
-Serve = Callable[[Cluster, ServerSettings, threading.Event], None]
+Serve = Callable[[Cluster, ServerSettings, threading.Event, ServeHttp], None]
 
 
 def run(name: str, port: int | None) -> None:
@@ -35,13 +39,15 @@ def run(name: str, port: int | None) -> None:
     allow_many_connections()
     cluster = Cluster(ClusterSettings.load())
     server = load(ServerSettings, "server", port=port)
-    serve = SERVICES[name]()
-    shorten_pauses()
+    probed = server if name == "publisher" else without_tls(server)
     try:
-        if _wait_for_servers(cluster, stop):
-            log.info("starting", extra={"service": name, "port": server.port})
-            with present(cluster, name, advertised(cluster, server, grpc_port(server))):
-                serve(cluster, server, stop)
+        with stopping_on_disk_fault(stop, REMEDY), starting(probed) as http:
+            serve = SERVICES[name]()
+            shorten_pauses()
+            if _wait_for_servers(cluster, stop):
+                log.info("starting", extra={"service": name, "port": server.port})
+                with present(cluster, name, advertised(cluster, server, grpc_port(server))):
+                    serve(cluster, server, stop, http)
     except UserError:
         raise
     except Exception:
@@ -78,9 +84,11 @@ def _gatherer() -> Serve:
 
     settings = load(GathererSettings, "gatherer")
 
-    def serve(cluster: Cluster, server: ServerSettings, stop: threading.Event) -> None:
+    def serve(
+        cluster: Cluster, server: ServerSettings, stop: threading.Event, http: ServeHttp
+    ) -> None:
         with rolling(cluster, cluster.topics.ledger):
-            worker.serve(cluster, settings, server, stop)
+            worker.serve(cluster, settings, server, stop, http)
 
     return serve
 
@@ -89,7 +97,7 @@ def _preprocessor() -> Serve:
     from newsloom.preprocessor import worker
 
     analyze = _analyze()
-    return lambda cluster, server, stop: worker.serve(cluster, analyze, server, stop)
+    return lambda cluster, server, stop, http: worker.serve(cluster, analyze, server, stop, http)
 
 
 def _threader() -> Serve:
@@ -98,7 +106,9 @@ def _threader() -> Serve:
 
     profile, analyze = load_profile(), _analyze()
     warm(analyze, profile)
-    return lambda cluster, server, stop: worker.serve(cluster, profile, analyze, server, stop)
+    return lambda cluster, server, stop, http: worker.serve(
+        cluster, profile, analyze, server, stop, http
+    )
 
 
 def _lattice() -> Serve:
@@ -107,8 +117,8 @@ def _lattice() -> Serve:
 
     settings, analyze = load(LatticeSettings, "lattice"), _analyze()
     days = load(ArchiveSettings, "archive").retention_days
-    return lambda cluster, server, stop: worker.serve(
-        cluster, settings, server, stop, analyze, days
+    return lambda cluster, server, stop, http: worker.serve(
+        cluster, settings, server, stop, analyze, days, http
     )
 
 
@@ -122,8 +132,8 @@ def _publisher() -> Serve:
     days = load(ArchiveSettings, "archive").retention_days
     limit = None if load_profile().paper else GENUS_LIMIT
     allowed = load(GathererSettings, "gatherer").allow_private
-    return lambda cluster, server, stop: worker.serve(
-        cluster, settings, server, stop, days, limit, allowed
+    return lambda cluster, server, stop, http: worker.serve(
+        cluster, settings, server, stop, days, limit, allowed, http
     )
 
 

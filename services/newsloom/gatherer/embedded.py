@@ -8,7 +8,7 @@ from newsloom.gatherer.admission.from_files import Report
 from newsloom.gatherer.service import Gatherer
 from newsloom.gatherer.settings import GathererSettings
 from newsloom.gatherer.store.protocol import Send
-from newsloom.gatherer.store.sqlite import SqliteStore
+from newsloom.gatherer.store.sqlite import LedgerCount, SqliteStore
 from newsloom.gatherer.supervisor import Supervisor
 
 # The table of editors' kills. Each entry is CHANNEL/KEY, and says whether it has been applied.
@@ -41,9 +41,13 @@ class Gathering:
 
 @contextmanager
 def gathering(
-    settings: GathererSettings, path: Path, send: Send, report: Report
+    settings: GathererSettings,
+    path: Path,
+    send: Send,
+    report: Report,
+    count: LedgerCount | None = None,
 ) -> Iterator[Gathering]:
-    with closing(SqliteStore(path)) as store:
+    with closing(SqliteStore(path, count)) as store:
         gatherer = Gatherer(settings, store, store, send)
         gatherer.load_health()
         pending = []

@@ -37,6 +37,7 @@ from newsloom.gatherer.store.protocol import AdmissionStore, Cursors, Send
 from newsloom.runtime.errors import NotFound, TooCostly, Unavailable
 
 MAX_PUSH_FEEDS = 1000
+MAX_CHANNELS = 500  # for a push to add one
 MAX_LOCATED = 100
 # The table and entry that name the ledger's feeds, as of when the cursors were last found empty.
 _LEDGER, _FEEDS = "ledger", "feeds"
@@ -174,6 +175,8 @@ class Gatherer:
                     and len(self._committers.keys() - self.feeds_by_name.keys()) >= MAX_PUSH_FEEDS
                 ):
                     raise TooCostly(f"a gatherer takes pushes for up to {MAX_PUSH_FEEDS} feeds")
+                if pushed and feed not in self.feeds_by_name:
+                    self._require_room_for(channel)
                 self._committers[feed] = self._new_committer(feed, channel)
             return self._committers[feed]
 
@@ -217,6 +220,16 @@ class Gatherer:
             self.feeds_by_name = feed_list.expand(self._roots, self._lists)
             if lost:
                 self.cursors.write(feed_list.LISTS, lost)
+
+    def _require_room_for(self, channel: str) -> None:
+        known = {each.health.channel for each in self._committers.values()} | {feed_names.MAIN}
+        known.update(feed.channel for feed in self.settings.feeds)
+        if channel not in known:
+            # The table of health names the other gatherers' feeds too.
+            feeds = [*self.store.feeds(), *self.cursors.read(feed_health.TABLE)]
+            known.update(map(feed_names.channel_of, feeds))
+        if channel not in known and len(known) >= MAX_CHANNELS:
+            raise TooCostly(f"a push cannot add a channel once there are {MAX_CHANNELS}")
 
     def _explain_unmatched(self, receipts: list[Receipt], articles: Sequence[Article]) -> None:
         unmatched = [

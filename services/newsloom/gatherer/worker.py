@@ -35,7 +35,8 @@ from newsloom.runtime.service_registry import advertised
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_client import dial, refusals
 from newsloom.runtime.serving.grpc_server import serve_grpc
-from newsloom.runtime.serving.health import serve_health
+from newsloom.runtime.serving.health import ServeHttp, serve_health
+from newsloom.runtime.serving.http import serve_http
 
 # Long enough for an orderly hand-over, and within a caller's usual deadline.
 PATIENCE_SECONDS = 5
@@ -185,14 +186,21 @@ class Worker:
 
 
 def serve(
-    cluster: Cluster, settings: GathererSettings, server: ServerSettings, stop: threading.Event
+    cluster: Cluster,
+    settings: GathererSettings,
+    server: ServerSettings,
+    stop: threading.Event,
+    http: ServeHttp = serve_http,
 ) -> None:
     with closing(Producer(cluster)) as producer:
         worker = Worker(cluster, settings, producer)
         forwarder = Forwarder(worker, server)
         worker.gatherer.locate_elsewhere = forwarder.locate_elsewhere
         api = rpc.api(forwarder, worker.gatherer)
-        with serve_health(server, worker.ready), serve_grpc(server, [api], worker.ready) as port:
+        with (
+            serve_health(server, worker.ready, http),
+            serve_grpc(server, [api], worker.ready) as port,
+        ):
             worker.run(advertised(cluster, server, port), stop)
 
 

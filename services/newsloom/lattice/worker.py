@@ -16,7 +16,8 @@ from newsloom.runtime.metrics import ARTICLES, BATCH_SECONDS
 from newsloom.runtime.private_files import private_folder
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
-from newsloom.runtime.serving.health import serve_health
+from newsloom.runtime.serving.health import ServeHttp, serve_health
+from newsloom.runtime.serving.http import serve_http
 
 FILE = "lattice.sqlite"
 
@@ -28,6 +29,7 @@ def serve(
     stop: threading.Event,
     analyze: Analyze,
     retention_days: float = 0,
+    http: ServeHttp = serve_http,
 ) -> None:
     """Until it has caught up it answers nothing, since it may yet meet a kill."""
     private_folder(settings.data)
@@ -36,7 +38,7 @@ def serve(
     caught_up = threading.Event()
     with (
         closing(Index(settings.data / FILE, retention_days, analyze=analyze)) as index,
-        serve_health(server, caught_up.is_set),
+        serve_health(server, caught_up.is_set, http),
         serve_grpc(server, [api(Queries(index, analyze), caught_up.is_set)], caught_up.is_set),
     ):
         for tailed in follow(cluster, index.bookmark(), stop):

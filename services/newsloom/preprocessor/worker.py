@@ -20,7 +20,8 @@ from newsloom.runtime.kafka.producer import Producer, Record, packs
 from newsloom.runtime.metrics import ARTICLES
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
-from newsloom.runtime.serving.health import serve_health
+from newsloom.runtime.serving.health import ServeHttp, serve_health
+from newsloom.runtime.serving.http import serve_http
 
 STAGE = "preprocessor"
 
@@ -95,13 +96,17 @@ def _records(topic: str, analyzed: Iterable[Analyzed]) -> list[Record]:
 
 
 def serve(
-    cluster: Cluster, analyze: Analyze, server: ServerSettings, stop: threading.Event
+    cluster: Cluster,
+    analyze: Analyze,
+    server: ServerSettings,
+    stop: threading.Event,
+    http: ServeHttp = serve_http,
 ) -> None:
     with closing(Producer(cluster)) as producer:
         stage = Preprocessing(cluster, producer, analyze)
         partitions = Partitions(cluster, STAGE, cluster.topics.raw, lambda _: stage)
         with (
-            serve_health(server, lambda: partitions.ready),
+            serve_health(server, lambda: partitions.ready, http),
             serve_grpc(server, [], lambda: partitions.ready),
         ):
             run_worker(partitions, stop)

@@ -18,6 +18,7 @@ from newsloom.runtime.metrics import ARTICLES, BATCH_SECONDS
 from newsloom.runtime.private_networks import Networks
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
+from newsloom.runtime.serving.health import ServeHttp
 from newsloom.runtime.serving.http import serve_http
 
 BOOKMARK_SECONDS = 1.0  # what is read twice is dropped, so it need not be saved for each batch
@@ -31,6 +32,7 @@ def serve(
     retention_days: float = 0.0,
     genus_limit: int | None = GENUS_LIMIT,
     allow_private: Networks = (),
+    http: ServeHttp = serve_http,
 ) -> None:
     caught_up = threading.Event()
     peers = Peers.dial(settings.threader, settings.gatherer, settings.lattice, server)
@@ -41,7 +43,7 @@ def serve(
         Publisher(
             archive, peers, settings, server, cursors, watch_log, allow_private, caught_up.is_set
         ) as publisher,
-        serve_http(publisher.app, server),
+        http(publisher.app, server),
         serve_grpc(server, publisher.apis, caught_up.is_set),
     ):
         path = settings.data / "bookmark"

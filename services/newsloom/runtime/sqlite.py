@@ -7,6 +7,7 @@ from pathlib import Path
 import apsw
 
 from newsloom.domain.errors import UserError
+from newsloom.runtime import disk_faults
 from newsloom.runtime.private_files import private_database
 
 BUSY_MS = 30_000
@@ -67,10 +68,13 @@ def _last_written_by(path: Path) -> int:
 
 @contextmanager
 def transaction(db: apsw.Connection) -> Iterator[None]:
-    db.execute("BEGIN IMMEDIATE")
     try:
+        db.execute("BEGIN IMMEDIATE")
         yield
         db.execute("COMMIT")
+    except apsw.Error as error:
+        disk_faults.report(getattr(error, "result", 0), f"cannot write {db.filename}: {error}")
+        raise
     finally:
         if db.in_transaction:
             db.execute("ROLLBACK")

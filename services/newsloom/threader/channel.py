@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Analyzed, Article
+from newsloom.contracts.articles_pb2 import PRECISION_RECEIPT, STATUS_CANCELED, Analyzed, Article
 from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import (
     Backfill,
@@ -20,6 +20,7 @@ from newsloom.contracts.updates_pb2 import (
 )
 from newsloom.domain.batch import Analyze, AnalyzedBatch, check_layout
 from newsloom.domain.terms import TERM, text_of
+from newsloom.domain.times import DAY_MS
 from newsloom.domain.withdrawal import WITHDRAWALS, promoted_by
 from newsloom.domain.words import GENUS_LIMIT, Words
 from newsloom.runtime.state.protocol import Changes, Tables
@@ -78,10 +79,20 @@ class Channel:
         self.name, self._profile = name, profile
         self._limit = None if profile.paper else GENUS_LIMIT
         self._state = ChannelState(profile, tables)
-        self._engine = resume_engine(profile, self._state)
+        self._loaded: Engine | None = resume_engine(profile, self._state)
+        self._unloaded_size = 0
         self._backfill = BackfillWindow(profile, tables, self._state.seen)
         self._entries: list[LogEntry] = []
         self._is_rethreading = False
+
+    @property
+    def _engine(self) -> Engine:
+        self._loaded = self._loaded or resume_engine(self._profile, self._state)
+        return self._loaded
+
+    def unload(self) -> None:
+        """Frees the engine until it is next needed. Like a restart, this changes nothing."""
+        self._unloaded_size, self._loaded = self.window_size, None
 
     @property
     def sequence(self) -> int:
@@ -89,15 +100,23 @@ class Channel:
 
     @property
     def window_size(self) -> int:
-        return int(self._engine.state.groups["held"][layout.WINDOW])
+        if self._loaded is None:
+            return self._unloaded_size
+        return int(self._loaded.state.groups["held"][layout.WINDOW])
 
     def process(self, inputs: Sequence[ThreaderInput], offsets: Sequence[int]) -> Step:
         run: dict[str, tuple[Analyzed, int]] = {}  # new articles, which the engine takes at once
+        latest = 0  # of these inputs' times, which the clock may not have reached yet
         for message, offset in zip(inputs, offsets, strict=True):
             article = message.analyzed.article
             plain = article.key and not article.replaces and article.status not in WITHDRAWALS
             plain = plain and not self._is_out_of_turn(article)
+            latest = max(latest, article.published_ms)
             if plain and article.key not in run and not self._known(article.key):
+                if _shows_fast(article, max(latest, self._state.clock)):
+                    self._thread(list(run.values()))
+                    run, latest = {}, article.published_ms
+                    self._correct_clock(article)
                 run[article.key] = message.analyzed, offset
                 continue
             self._thread(list(run.values()))
@@ -136,7 +155,7 @@ class Channel:
             held = state.held[key].analysis
             state.set_analysis(key, analysed_again(held, articles.get(key), analyze))
         changes = state.take_changes()
-        self._engine = resume_engine(self._profile, state)
+        self._loaded = resume_engine(self._profile, state)
         return changes
 
     def match(self, draft: AnalyzedBatch) -> MatchResponse:
@@ -189,6 +208,14 @@ class Channel:
             prepared = self._backfill.prepare(self.sequence, new.article)
             return _Window(self._backfill.state, *prepared)
         return _Window(self._state, self._engine, None)
+
+    def _correct_clock(self, article: Article) -> None:
+        """Puts it back to the latest time that had come by this article's receipt."""
+        if _shows_fast(article, self._state.clock):
+            times = (held.placement.published_ms for held in self._state.held.values())
+            past = max((time for time in times if time <= article.received_ms), default=0)
+            self._engine.set_clock(past)
+            self._state.clock = past
 
     def _take_version(self, analyzed: Analyzed, offset: int) -> None:
         article = analyzed.article
@@ -336,6 +363,15 @@ def _order(state: ChannelState, key: str) -> tuple[int, int]:
     held = state.held.get(key)
     published = held.placement.published_ms if held else -LATEST_MS
     return published, state.added_sequence_of(key)
+
+
+def _shows_fast(article: Article, clock_ms: int) -> bool:
+    """Whether it was received long before that time, which a fast machine must then have let in.
+
+    A slow machine takes every article as undated, so it shows nothing.
+    """
+    is_dated = article.precision != PRECISION_RECEIPT and article.received_ms > 0
+    return is_dated and article.published_ms <= article.received_ms + DAY_MS < clock_ms
 
 
 def _history_after(history: int, entries: Sequence[LogEntry]) -> int:

@@ -25,6 +25,7 @@ from newsloom.runtime.state.redis import RedisState
 from newsloom.threader import decode, recovery
 from newsloom.threader.channel import Channel, Step
 from newsloom.threader.decode import STAGE, Item
+from newsloom.threader.loaded_channels import LoadedChannels
 from newsloom.threader.profile import Profile
 from newsloom.threader.recovery import PartitionState, PublishedLog
 from newsloom.threader.state.channel_state import StateError
@@ -64,6 +65,7 @@ class Partition:
         self._owner = f"{address} {uuid.uuid4().hex}"
         self._store = store_of(cluster, number)
         self._channels: dict[str, Channel] = {}
+        self._loaded = LoadedChannels()
         self._offset = 0
         self._lock = threading.Lock()
         self.settled = False  # all that is in memory has been published
@@ -104,7 +106,7 @@ class Partition:
                 raise Unavailable("the channel is changing hands; try again")
             if channel not in self._channels:
                 raise NotFound(f"there is no channel {channel!r}")
-            return self._channels[channel].match(draft)
+            return self._loaded.use(self._channels[channel]).match(draft)
 
     def close(self) -> None:
         with self._lock:
@@ -112,7 +114,7 @@ class Partition:
             for name in self._channels:
                 with suppress(KeyError):
                     WINDOW_SIZE.remove(name)
-            self._channels = {}
+            self._channels, self._loaded = {}, LoadedChannels()
         self._log.close()
 
     def _take_over(self) -> None:
@@ -125,7 +127,7 @@ class Partition:
         if state.log_end > log.end or (found and found != expected) or not self._load(state):
             state = log.rebuilt(self._profile)
             self._commit(state.offset, recovery.replacement_changes(stored, state))
-            self._channels = {n: Channel(n, self._profile, t) for n, t in state.channels.items()}
+            self._open_channels(state)
         elif found:
             self._commit(self._offset, recovery.published_changes(len(state.pending), log.end))
         else:
@@ -150,10 +152,16 @@ class Partition:
 
     def _load(self, state: PartitionState) -> bool:
         try:
-            self._channels = {n: Channel(n, self._profile, t) for n, t in state.channels.items()}
+            self._open_channels(state)
         except StateError:
             return False
         return True
+
+    def _open_channels(self, state: PartitionState) -> None:
+        self._channels = {
+            name: self._loaded.use(Channel(name, self._profile, tables))
+            for name, tables in state.channels.items()
+        }
 
     def _decide(
         self, messages: Sequence[Message]
@@ -175,7 +183,7 @@ class Partition:
             self._channels[name] = Channel(name, self._profile, {})
         while True:
             try:
-                return decode.thread(self._channels[name], items)
+                return decode.thread(self._loaded.use(self._channels[name]), items)
             except Exception:
                 # The channel may be half changed, so it starts again from what is stored.
                 if (found := decode.first_failure(self._stored_channel(name), items)) is None:

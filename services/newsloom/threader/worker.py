@@ -22,7 +22,8 @@ from newsloom.runtime.service_registry import advertised
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_client import dial, refusals
 from newsloom.runtime.serving.grpc_server import serve_grpc
-from newsloom.runtime.serving.health import serve_health
+from newsloom.runtime.serving.health import ServeHttp, serve_health
+from newsloom.runtime.serving.http import serve_http
 from newsloom.threader.decode import STAGE
 from newsloom.threader.partition import Partition, address_of, store_of
 from newsloom.threader.profile import Profile
@@ -111,6 +112,7 @@ def serve(
     analyze: Analyze,
     server: ServerSettings,
     stop: threading.Event,
+    http: ServeHttp = serve_http,
 ) -> None:
     with closing(Producer(cluster)) as producer:
         threader = Threader(cluster, profile, server, producer, analyze)
@@ -118,7 +120,7 @@ def serve(
         servicer = ThreaderRpc(analyze, threader.match, threader.enqueue, threader.forward)
         with (
             closing(threader.scrubber),
-            serve_health(server, lambda: partitions.ready),
+            serve_health(server, lambda: partitions.ready, http),
             serve_grpc(server, [api(servicer)], lambda: partitions.ready) as port,
             rolling(cluster, cluster.topics.events),
         ):

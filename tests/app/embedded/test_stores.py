@@ -1,7 +1,7 @@
 """The stages on their real stores, without the servers around them."""
 
 import shutil
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -34,10 +34,11 @@ def folder(tmp_path):
 def opened(folder, analyze):
     with ExitStack() as stack:
         channels, archive, index = open_stores(stack, folder, Profile.named(window=10), 0, analyze)
-        SqliteStore(folder.gatherer).close()
+        ledger = stack.enter_context(closing(SqliteStore(folder.gatherer, channels.ledger)))
         SqliteCursors(folder.webhooks).close()
         stages = Stages(analyze, channels, {"publisher": archive, "lattice": index})
         stages.resume()
+        stages.ledger = ledger
         yield stages, archive, index
 
 
@@ -70,6 +71,22 @@ def test_a_file_from_an_older_backup_is_refused(folder, analyze, name, tmp_path)
     remove(folder.path / name)
     (tmp_path / "backup" / name).rename(folder.path / name)
     with pytest.raises(UserError, match="but the threader is at"), opened(folder, analyze):
+        pass
+
+
+@pytest.mark.parametrize(("age", "restored"), [("older", "gatherer.*"), ("newer", "[!g]*")])
+def test_a_ledger_from_another_time_is_refused(folder, analyze, age, restored, tmp_path):
+    for key in "ab":
+        with opened(folder, analyze) as (stages, _, _):
+            stages.ledger.commit("wire", {key: b"known"})
+            stages.send(articles(key))
+            stages.ledger.commit("wire", {"outbox": None})
+        if key == "a":
+            shutil.copytree(folder.path, tmp_path / "backup")
+    for path in (tmp_path / "backup").glob(restored):
+        remove(folder.path / path.name)
+        path.rename(folder.path / path.name)
+    with pytest.raises(UserError, match=f"gatherer.sqlite is {age}"), opened(folder, analyze):
         pass
 
 

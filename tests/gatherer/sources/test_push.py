@@ -7,7 +7,7 @@ from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Article
 from newsloom.contracts.gatherer_pb2 import ListFeedsRequest, Receipt, SubmitRequest
 from newsloom.contracts.gatherer_pb2_grpc import GathererServiceStub
 from newsloom.domain.errors import UserError
-from newsloom.gatherer import rpc
+from newsloom.gatherer import rpc, service
 from newsloom.gatherer.admission import outbox
 from newsloom.gatherer.admission.from_files import now_ms
 from newsloom.runtime.serving.auth import ServerSettings
@@ -175,3 +175,15 @@ def test_sent_text_can_be_erased_for_an_editors_kill(gatherer, tmp_path):
 def test_a_refused_document_is_not_said_to_be_taken(gatherer, document, cause):
     with pytest.raises(UserError, match=cause):
         gatherer.submit(SubmitRequest(document=document))
+
+
+def test_pushes_add_only_so_many_channels_whatever_the_restarts(tmp_path, monkeypatch):
+    monkeypatch.setattr(service, "MAX_CHANNELS", 3)
+    for feed in ("first", "second"):
+        with running(tmp_path) as gatherer:
+            for channel in ("sport", "arts", "main") if feed == "first" else ():
+                gatherer.submit(SubmitRequest(feed=feed, channel=channel, articles=[story("cup")]))
+            with pytest.raises(UserError, match="cannot add a channel once there are 3"):
+                gatherer.submit(SubmitRequest(feed=feed, channel="more", articles=[story("cup")]))
+            gatherer.submit(SubmitRequest(feed=feed, channel="arts", articles=[story("ferry")]))
+            assert gatherer.sent[-1].channel == "arts"

@@ -189,3 +189,10 @@ def test_no_stale_copy_survives_when_pages_are_rebalanced(tmp_path, retention_da
     with closing(apsw.Connection(str(tmp_path / "index"))) as db:
         (rows,) = db.execute("SELECT count(*) FROM wordings").fetchone()
     assert (rows < 2000) == bool(retention_days)
+
+
+def test_one_article_from_the_future_expires_nothing(tmp_path):
+    wire = Wire(tmp_path / "index", retention_days=30)
+    for day in (*range(5), 365):
+        wire.add(f"d{day}", "Coffee", day=day)
+    assert len(postings(wire.index)["coffee"]) == 6

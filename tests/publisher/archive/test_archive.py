@@ -1,5 +1,6 @@
 import random
 from contextlib import closing
+from pathlib import Path
 
 import apsw
 import pytest
@@ -9,6 +10,7 @@ from newsloom.contracts.articles_pb2 import STATUS_WITHHELD, Article
 from newsloom.contracts.updates_pb2 import ArticleRecord, LogEntry, ThreadUpdate
 from newsloom.domain.errors import UserError
 from newsloom.publisher.archive import Archive
+from newsloom.publisher.archive.folder import MOST_OPEN
 from newsloom.runtime.errors import NotFound
 from newsloom.runtime.scrubbing.job import PacedJob
 from tests.publisher.wire import (
@@ -249,3 +251,33 @@ def test_a_kill_clears_the_words_of_an_article_that_has_expired(tmp_path):
     wire.kill("k1")
     wait_until(lambda: b"yxqwv" not in bytes_in(tmp_path))
     wire.archive.close()
+
+
+def test_one_article_from_the_future_expires_nothing(tmp_path):
+    wire = Wire(tmp_path, retention_days=30)
+    wire.add(*FERRY * 20)
+    wire.add("Volcano Teska erupts", published_ms=START_MS + 365 * DAY_MS)
+    wire.add(*FERRY * 2)  # past a round of expiry
+    assert wire.archive.head("main").articles == 67
+    wire.archive.close()
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="it counts descriptors in /proc")
+def test_idle_channels_hold_no_descriptors(tmp_path):
+    def open_files():
+        links = [each.resolve() for each in Path("/proc/self/fd").iterdir()]
+        return {each for each in links if each.parent == tmp_path and each.suffix == ".sqlite"}
+
+    names = [f"desk-{n}" for n in range(MOST_OPEN + 8)]
+    for sequence in (1, 2):  # the second time, from a start
+        with closing(Archive(tmp_path)) as archive, archive.read("main") as held:
+            assert len(open_files()) <= MOST_OPEN
+            for name in names:
+                archive.apply([LogEntry(channel=name, update=ThreadUpdate(sequence=sequence))])
+            for name in names:
+                with archive.read(name) as each:
+                    assert each.head.sequence == sequence
+            assert len(open_files()) == MOST_OPEN + 1
+            assert held.articles([1]) == []
+            assert archive.sequences() == dict.fromkeys(names, sequence)
+    assert not open_files()

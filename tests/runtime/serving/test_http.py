@@ -1,4 +1,6 @@
+import os
 import ssl
+import subprocess
 import threading
 
 import httpx
@@ -7,8 +9,9 @@ from starlette.responses import PlainTextResponse
 
 from newsloom.domain.errors import UserError
 from newsloom.runtime.serving.auth import ServerSettings
-from newsloom.runtime.serving.health import serve_health
+from newsloom.runtime.serving.health import serve_health, starting
 from newsloom.runtime.serving.http import serve_http
+from tests.support import NEWSLOOM, free_port
 
 
 def get(port, path, **headers):
@@ -39,3 +42,23 @@ def test_an_application_is_served_over_tls(certificate):
     with serve_http(PlainTextResponse("hi"), ServerSettings(port=0, **certificate)) as port:
         answer = httpx.get(f"https://127.0.0.1:{port}", verify=trust, trust_env=False, timeout=60)
     assert answer.text == "hi"
+
+
+def test_the_probes_answer_before_the_application_is_there():
+    settings = ServerSettings(port=free_port())
+    with starting(settings) as http:
+        paths = ("/livez", "/healthz", "/v1/channels")
+        assert [get(settings.port, path).status_code for path in paths] == [200, 503, 503]
+        with http(PlainTextResponse("hi"), settings) as port:
+            assert get(port, "/v1/channels").text == "hi"
+
+
+def test_a_service_is_alive_while_it_waits_for_kafka():
+    port, servers = free_port(), {"NEWSLOOM_KAFKA_SERVERS": f"127.0.0.1:{free_port()}"}
+    command = [*NEWSLOOM, "service", "gatherer", "--port", str(port)]
+    with subprocess.Popen(command, env=os.environ | servers, stderr=subprocess.PIPE) as service:
+        try:
+            assert any(b'"waiting"' in line for line in service.stderr)
+            assert [get(port, path).status_code for path in ("/livez", "/healthz")] == [200, 503]
+        finally:
+            service.kill()

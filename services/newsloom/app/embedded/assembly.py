@@ -11,7 +11,7 @@ import apsw
 from pydantic import SecretStr
 
 from newsloom.app.compiling import announced_compiling
-from newsloom.app.embedded.folder import DataFolder
+from newsloom.app.embedded.folder import REMEDY, DataFolder
 from newsloom.app.embedded.settings import AllSettings
 from newsloom.app.embedded.stages import Stages
 from newsloom.app.embedded.stores import open_stores
@@ -35,10 +35,12 @@ from newsloom.publisher.peers import Peers
 from newsloom.publisher.service import Publisher
 from newsloom.publisher.watches.log import LocalWatchLog
 from newsloom.publisher.webhooks.cursors import SqliteCursors
+from newsloom.runtime.disk_faults import stopping_on_disk_fault
 from newsloom.runtime.gc_tuning import shorten_pauses
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import Api, serve_grpc
-from newsloom.runtime.serving.http import PortTaken, serve_http
+from newsloom.runtime.serving.health import starting
+from newsloom.runtime.serving.http import PortTaken
 from newsloom.threader import rpc as threader_rpc
 
 log = logging.getLogger(__name__)
@@ -51,7 +53,11 @@ def serve(
 ) -> None:
     shorten_pauses()
     try:
-        with announced_compiling(log.info), ExitStack() as stack:
+        with (
+            stopping_on_disk_fault(stop, REMEDY),
+            announced_compiling(log.info),
+            ExitStack() as stack,
+        ):
             _serve(stack, settings, folder, listener, stop)
     except apsw.Error as error:
         raise UserError(f"{folder.path}: {error}") from None
@@ -66,6 +72,7 @@ def _serve(
     stop: threading.Event,
 ) -> None:
     analyze = Analyzer(settings.profile.name).analyze
+    serve_http = stack.enter_context(starting(settings.server, listener, holds_calls=True))
     channels, archive, index = open_stores(
         stack, folder, settings.profile, settings.archive.retention_days, analyze
     )
@@ -89,13 +96,16 @@ def _serve(
         Publisher(archive, peers, settings.publisher, bound, cursors, watch_log, allowed)
     )
     stages.resume()
-    feeds = stack.enter_context(gathering(settings.gatherer, folder.gatherer, stages.send, _report))
+    stack.callback(stages.finish)
+    feeds = stack.enter_context(
+        gathering(settings.gatherer, folder.gatherer, stages.send, _report, channels.ledger)
+    )
     gatherer.feeds = feeds
 
     grpc_port = _serve_grpc(
         stack, settings.server, [threader, gatherer_rpc.api(feeds), *publisher.apis]
     )
-    port = stack.enter_context(serve_http(publisher.app, settings.server, listener))
+    port = stack.enter_context(serve_http(publisher.app, settings.server))
     stack.callback(publisher.end_streams)
     scheme = "https" if settings.server.tls_cert else "http"
     viewer = {"viewer": f"{scheme}://{settings.server.address(port)}/"}

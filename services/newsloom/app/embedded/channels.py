@@ -12,12 +12,14 @@ from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import LogEntry, ThreaderInput
 from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.errors import UserError
+from newsloom.gatherer.store.sqlite import LedgerCount
 from newsloom.runtime.errors import NotFound
 from newsloom.runtime.metrics import WINDOW_SIZE
 from newsloom.runtime.sqlite import padded, unpadded
 from newsloom.runtime.state.protocol import Changes, Stored
 from newsloom.runtime.state.sqlite import SqliteState
 from newsloom.threader.channel import Channel, Step
+from newsloom.threader.loaded_channels import LoadedChannels
 from newsloom.threader.profile import Profile
 from newsloom.threader.recovery import PartitionState, of_channel, updates
 from newsloom.threader.rpc import DEFAULT_CHANNEL
@@ -26,6 +28,7 @@ from newsloom.threader.state.old_terms import ArticlesOf
 
 OWNER = "run"  # the folder's lock already keeps out any other
 UNPUBLISHED, LATEST = "unpublished", b"latest"  # the one field that holds articles' text
+LEDGER, COMMITS = "ledger", b"commits"
 
 
 class Channels:
@@ -33,6 +36,7 @@ class Channels:
 
     def __init__(self, store: SqliteState, profile: Profile, folder: DataFolder) -> None:
         self._store, self._profile, self._folder = store, profile, folder
+        self.ledger = LedgerCount()
         self.load()
 
     def load(self) -> None:
@@ -40,11 +44,13 @@ class Channels:
         stored = self._store.claim(OWNER)
         state, self.offset = PartitionState.of(stored), stored.offset
         self.pending = pending_in(stored)
+        self.ledger.threaded = int(stored.tables.get(LEDGER, {}).get(COMMITS, 0))
         state.channels.setdefault(DEFAULT_CHANNEL, {})  # so that a draft can be matched at once
         self._channels: dict[str, Channel] = {}
+        self._loaded = LoadedChannels()
         try:
             for name, tables in state.channels.items():
-                self._channels[name] = Channel(name, self._profile, tables)
+                self._channels[name] = self._loaded.use(Channel(name, self._profile, tables))
                 WINDOW_SIZE.labels(name).set(self._channels[name].window_size)
         except StateError as error:
             raise UserError(f"{self._folder.threader} is damaged ({error}); {REMEDY}") from None
@@ -71,12 +77,12 @@ class Channels:
     def match(self, name: str, draft: AnalyzedBatch) -> MatchResponse:
         if name not in self._channels:
             raise NotFound(f"there is no channel {name!r}")
-        return self._channels[name].match(draft)
+        return self._loaded.use(self._channels[name]).match(draft)
 
     def decide(self, name: str, inputs: Sequence[ThreaderInput]) -> Step:
         if name not in self._channels:
             self._channels[name] = Channel(name, self._profile, {})
-        channel = self._channels[name]
+        channel = self._loaded.use(self._channels[name])
         step = channel.process(inputs, range(self.offset, self.offset + len(inputs)))
         WINDOW_SIZE.labels(name).set(channel.window_size)
         return step
@@ -92,8 +98,10 @@ class Channels:
 
     def _commit(self, offset: int, changes: Changes, pending: list[LogEntry]) -> None:
         batch = {LATEST: _packed(pending) if pending else None}
-        self._store.commit(OWNER, self.offset, offset, changes | {UNPUBLISHED: batch})
-        self.offset, self.pending = offset, pending
+        commits = max(self.ledger.commits, self.ledger.threaded)
+        own: Changes = {UNPUBLISHED: batch, LEDGER: {COMMITS: b"%d" % commits}}
+        self._store.commit(OWNER, self.offset, offset, changes | own)
+        self.offset, self.pending, self.ledger.threaded = offset, pending, commits
 
 
 def _packed(entries: Sequence[LogEntry]) -> bytes:

@@ -43,6 +43,12 @@ class Stages:
             self._channels.erase_pending()
             self._resumed = True
 
+    def finish(self) -> None:
+        """Call it once the gatherer has stopped, so that its last commits are counted too."""
+        if self.failure is None:
+            with self._exclusive():
+                self._channels.erase_pending()
+
     def send(self, articles: Sequence[Article]) -> None:
         for channel, group in groupby(articles, lambda article: article.channel):
             self._send(channel, list(group))

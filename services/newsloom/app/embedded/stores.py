@@ -12,6 +12,7 @@ from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.batch import Analyze
 from newsloom.domain.errors import UserError
 from newsloom.domain.words import GENUS_LIMIT
+from newsloom.gatherer.store.sqlite import LedgerCount, SqliteStore
 from newsloom.lattice.index import upgrade
 from newsloom.lattice.index.database import Index
 from newsloom.publisher.archive import Archive
@@ -37,7 +38,21 @@ def open_stores(
     _require_in_step(folder.archive, archive.sequences(), channels)
     _require_in_step(folder.lattice, index.sequences(), channels)
     channels.update_terms(partial(_originals, archive), analyze)
+    _resume_count(folder.gatherer, channels.ledger)
     return channels, archive, index
+
+
+def _resume_count(path: Path, count: LedgerCount) -> None:
+    """An older ledger would miss kills, and a newer one would refuse articles that we lack."""
+    if not path.exists():
+        return
+    with closing(SqliteStore(path)) as store:
+        stored = store.count
+    # A threader's file that has no count cannot be judged.
+    if count.threaded and not stored.threaded <= count.threaded <= stored.commits:
+        age = "older" if stored.commits < count.threaded else "newer"
+        raise UserError(f"{path} is {age} than the files beside it; {REMEDY}")
+    count.commits = stored.commits
 
 
 def _originals(archive: Archive, channel: str, keys: Sequence[str]) -> dict[str, Article]:

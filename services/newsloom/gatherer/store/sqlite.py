@@ -1,7 +1,9 @@
 """The admission store and cursors of a gatherer that runs alone, in one SQLite file."""
 
+import struct
 import threading
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from newsloom.gatherer.store.protocol import DEAD_LETTER, HOLD, OUTBOX, Edits, Entries, has_text
@@ -20,10 +22,23 @@ CREATE TABLE cursors (
 """
 
 
+_COUNT, _PACKED_COUNT = "count", struct.Struct("<QQ")
+
+
+@dataclass
+class LedgerCount:
+    """Shared with the threader, which stores it too. Files from different times then disagree."""
+
+    commits: int = 0
+    threaded: int = 0  # how many there had been when the threader last wrote
+
+
 class SqliteStore:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, count: LedgerCount | None = None) -> None:
         self._db = connect(path, _SCHEMA)
         self._lock = threading.Lock()
+        stored = self.read(_COUNT).get(_COUNT, bytes(_PACKED_COUNT.size))
+        self.count = count or LedgerCount(*_PACKED_COUNT.unpack(stored))
         self._log = LogScrubber(self._db, self._lock)
         # A crash may have come between deleting killed text and erasing it.
         self.erase()
@@ -71,7 +86,12 @@ class SqliteStore:
             for name, value in edits.items()
             if value is not None and has_text(name)
         }
-        self._write("ledger", feed, {**edits, **texts})
+        with self._lock:
+            with transaction(self._db):
+                self._write("ledger", feed, {**edits, **texts})
+                count = _PACKED_COUNT.pack(self.count.commits + 1, self.count.threaded)
+                self._write("cursors", _COUNT, {_COUNT: count})
+            self.count.commits += 1
         if erase:
             self.erase()
 
@@ -83,7 +103,8 @@ class SqliteStore:
         return self._read("cursors", table)
 
     def write(self, table: str, edits: Edits) -> None:
-        self._write("cursors", table, edits)
+        with self._lock, transaction(self._db):
+            self._write("cursors", table, edits)
 
     def close(self) -> None:
         self._log.close()
@@ -97,13 +118,12 @@ class SqliteStore:
             )
 
     def _write(self, table: str, owner: str, edits: Edits) -> None:
-        with self._lock, transaction(self._db):
-            self._db.executemany(
-                f"DELETE FROM {table} WHERE owner = ? AND name = ?",
-                [(owner, name) for name, value in edits.items() if value is None],
-            )
-            self._db.executemany(
-                f"INSERT INTO {table} VALUES (?, ?, ?)"
-                " ON CONFLICT (owner, name) DO UPDATE SET value = excluded.value",
-                [(owner, name, value) for name, value in edits.items() if value is not None],
-            )
+        self._db.executemany(
+            f"DELETE FROM {table} WHERE owner = ? AND name = ?",
+            [(owner, name) for name, value in edits.items() if value is None],
+        )
+        self._db.executemany(
+            f"INSERT INTO {table} VALUES (?, ?, ?)"
+            " ON CONFLICT (owner, name) DO UPDATE SET value = excluded.value",
+            [(owner, name, value) for name, value in edits.items() if value is not None],
+        )

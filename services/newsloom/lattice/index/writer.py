@@ -7,6 +7,7 @@ import numpy as np
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import Placement, ThreadUpdate
+from newsloom.domain import expiry
 from newsloom.domain.threaded_batch import ThreadedBatch
 from newsloom.domain.times import HOUR_MS
 from newsloom.domain.withdrawal import promoted_by, successor_of
@@ -93,8 +94,11 @@ class ChannelWriter:
 
     def finish(self, retention_ms: int) -> None:
         if retention_ms and self._clock_ms:
+            query = "SELECT published FROM articles WHERE channel = ? ORDER BY 1 DESC LIMIT ?"
+            newest = [row[0] for row in self._db.execute(query, (self._channel, expiry.WITNESSES))]
+            exact = int(expiry.horizon(self._clock_ms, newest, retention_ms))
             # By the hour, so that the oldest block is not inverted again for every article.
-            horizon = self._clock_ms // HOUR_MS * HOUR_MS - retention_ms
+            horizon = (exact + retention_ms) // HOUR_MS * HOUR_MS - retention_ms
             if erased := self._delete("max(published, backfilled) < ?", horizon):
                 erasable_text.reclaim(self._db, max(erased))
                 query = "DELETE FROM killed WHERE channel = ? AND clock < ?"

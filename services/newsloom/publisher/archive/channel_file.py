@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,10 +33,20 @@ class ChannelFile:
         self._log = LogScrubber(writer, self._writing)
         self._purging = PacedJob(str(path), self._purge)
         self.head = Head(*writer.execute("SELECT * FROM head").get)
-        # A crash may have cut either short.
         with self._writing:
-            self._log.scrub()
-        if retention.days and self.head.sequence:
+            self._log.scrub()  # a crash may have cut it short
+
+    @property
+    def owes_erasure(self) -> bool:
+        return self._log.owed or self._purging.owed
+
+    def resume_purge(self, wait: bool) -> None:
+        """A crash may have cut one short."""
+        if not (self._retention.days and self.head.sequence):
+            return
+        if wait:
+            deque(self._purge(), maxlen=0)
+        else:
             self._purging.request()
 
     def apply(self, steps: Sequence[Step]) -> None:

@@ -2,9 +2,9 @@
 
 import re
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import xxhash
@@ -22,6 +22,7 @@ from newsloom.runtime.errors import NotFound
 from newsloom.runtime.private_files import private_folder
 
 DEFAULT_CHANNEL = "main"
+MOST_OPEN = 32  # each takes 3 descriptors, and 2 for each reader
 _NO_WORDS = Words()
 
 
@@ -33,7 +34,9 @@ class Archive:
         self._genus_limit = genus_limit
         self._folder = folder
         self._retention = Retention(retention_days)
-        self._files: dict[str, ChannelFile] = {}
+        self._files: dict[str, ChannelFile] = {}  # a closed one still has its head
+        self._users: OrderedDict[str, int] = OrderedDict()  # of open files, the idlest first
+        self._opening = threading.Lock()
         self._words: defaultdict[str, Words] = defaultdict(Words)
         self._writing = threading.Lock()
         self._changed = threading.Condition()
@@ -45,15 +48,21 @@ class Archive:
                 migrate(db)
                 file = ChannelFile(path, db, self._retention)
                 self._files[file.head.channel] = file
+                has_room = len(self._users) < MOST_OPEN
+                file.resume_purge(wait=not has_room)
+                self._users[file.head.channel] = 0
+                self._close_idle()
             else:
                 db.close()
-        self._file_for(DEFAULT_CHANNEL)
+        with self._opened(DEFAULT_CHANNEL):
+            pass
 
     def apply(self, entries: Sequence[LogEntry]) -> None:
         """Durable on return. Updates already applied are dropped, with their words."""
         with self._writing:
             for channel, steps in self._steps(entries).items():
-                self._file_for(channel).apply(steps)
+                with self._opened(channel) as file:
+                    file.apply(steps)
         if entries:
             self.wake()
 
@@ -68,7 +77,12 @@ class Archive:
 
     def read(self, channel: str) -> AbstractContextManager[Snapshot]:
         """Keep it short, since a kill waits for readers before it leaves the disk."""
-        return self._file(channel).read(self._genus_limit)
+        return self._read(self.head(channel).channel)
+
+    @contextmanager
+    def _read(self, channel: str) -> Iterator[Snapshot]:
+        with self._opened(channel) as file, file.read(self._genus_limit) as snapshot:
+            yield snapshot
 
     def wait(self, until: Callable[[], object], seconds: float) -> bool:
         """`until` is tried after each batch and each `wake`, and must be quick."""
@@ -85,9 +99,9 @@ class Archive:
             listener()
 
     def close(self) -> None:
-        with self._writing:
-            for file in self._files.values():
-                file.close()
+        with self._writing, self._opening:
+            for channel in self._users:
+                self._files[channel].close()
 
     def _steps(self, entries: Sequence[LogEntry]) -> dict[str, list[Step]]:
         # A deleted record needs nothing, because the withdrawal after it says the same.
@@ -108,12 +122,32 @@ class Archive:
             return file
         raise NotFound(f"there is no channel {channel!r}")
 
-    def _file_for(self, channel: str) -> ChannelFile:
-        if channel not in self._files:
-            readable = re.sub(r"[^a-z0-9]+", "-", channel.lower())[:40]
-            digest = xxhash.xxh3_64_hexdigest(channel.encode())
-            path = self._folder / f"channel-{readable}-{digest}.sqlite"
-            # Replaced, not changed, since readers go through it with no lock.
-            file = ChannelFile(path, open_for_writing(path, channel), self._retention)
-            self._files = self._files | {channel: file}
-        return self._files[channel]
+    @contextmanager
+    def _opened(self, channel: str) -> Iterator[ChannelFile]:
+        """Makes the file if the channel is new."""
+        with self._opening:
+            if channel not in self._users:
+                self._open(channel)
+            self._users[channel] += 1
+            self._users.move_to_end(channel)
+            self._close_idle()
+        try:
+            yield self._files[channel]
+        finally:
+            with self._opening:
+                self._users[channel] -= 1
+
+    def _open(self, channel: str) -> None:
+        readable = re.sub(r"[^a-z0-9]+", "-", channel.lower())[:40]
+        digest = xxhash.xxh3_64_hexdigest(channel.encode())
+        path = self._folder / f"channel-{readable}-{digest}.sqlite"
+        # Replaced, not changed, since readers go through it with no lock.
+        file = ChannelFile(path, open_for_writing(path, channel), self._retention)
+        self._files = self._files | {channel: file}
+        self._users[channel] = 0
+
+    def _close_idle(self) -> None:
+        for channel in list(self._users)[:-MOST_OPEN]:
+            if not (self._users[channel] or self._files[channel].owes_erasure):
+                del self._users[channel]
+                self._files[channel].close()

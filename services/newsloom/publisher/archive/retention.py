@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from newsloom.domain import expiry
 from newsloom.domain.times import DAY_MS
 from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.graph import GraphEditor
@@ -29,10 +30,12 @@ class Retention:
         """A thread goes whole, once its latest article is too old. Redirects and kills stay."""
         if not self.days or work.head.sequence % UPDATES_BETWEEN_ROUNDS:
             return
-        horizon = work.head.clock - self.days * DAY_MS
         for thread in graph.threads.values():
             work.save_thread(thread)
         work.flush()
+        sql = "SELECT published FROM articles ORDER BY published DESC LIMIT ?"
+        newest = [published for (published,) in work.run(sql, expiry.WITNESSES)]
+        horizon = expiry.horizon(work.head.clock, newest, self.days * DAY_MS)
         age = "max(latest, backfilled)"
         sql = f"SELECT id FROM threads WHERE {age} < ? ORDER BY {age}, id LIMIT ?"
         old = [thread for (thread,) in work.run(sql, horizon, MOST_IN_A_ROUND)]
@@ -48,10 +51,12 @@ class Retention:
 
 def _forget_changes(work: UnitOfWork, horizon: float) -> None:
     sql = "SELECT * FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?"
-    for sequence, packed in list(work.run(sql, work.head.forgotten, MOST_IN_A_ROUND)):
-        change = Change.unpacked(sequence, packed)
-        if change.clock >= horizon:
-            break
+    changes = [Change.unpacked(*row) for row in work.run(sql, work.head.forgotten, MOST_IN_A_ROUND)]
+    # From the end, so that one made while the clock was wrong holds up no others.
+    while changes and changes[-1].clock >= horizon:
+        changes.pop()
+    for change in changes:
+        sequence = change.sequence
         for thread in change.threads:
             work.run("DELETE FROM touches WHERE thread = ? AND sequence = ?", thread, sequence)
         work.head.forgotten = sequence

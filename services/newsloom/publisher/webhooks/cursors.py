@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from newsloom.runtime.sqlite import connect
+from newsloom.runtime.sqlite import connect, transaction
 
 _SCHEMA = "CREATE TABLE webhooks (name PRIMARY KEY, owner, expires, cursor DEFAULT '')"
 
@@ -38,7 +38,7 @@ class SqliteCursors:
             ON CONFLICT DO UPDATE SET owner = :owner, expires = excluded.expires
             WHERE owner = :owner OR expires <= :now"""
         bindings = {"name": name, "owner": owner, "now": time.time(), "seconds": seconds}
-        with self._lock:
+        with self._lock, transaction(self._db):
             self._db.execute(sql, bindings)
             is_held = self._db.changes() == 1
             (row,) = self._db.execute("SELECT cursor FROM webhooks WHERE name = ?", (name,))
@@ -46,13 +46,13 @@ class SqliteCursors:
 
     def save(self, name: str, owner: str, cursor: str) -> bool:
         sql = "UPDATE webhooks SET cursor = ? WHERE name = ? AND owner = ?"
-        with self._lock:
+        with self._lock, transaction(self._db):
             self._db.execute(sql, (cursor, name, owner))
             return self._db.changes() == 1
 
     def release(self, name: str, owner: str) -> None:
         sql = "UPDATE webhooks SET expires = 0 WHERE name = ? AND owner = ?"
-        with self._lock:
+        with self._lock, transaction(self._db):
             self._db.execute(sql, (name, owner))
 
     def close(self) -> None:

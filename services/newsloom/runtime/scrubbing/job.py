@@ -23,9 +23,14 @@ class PacedJob:
     ) -> None:
         self._name, self._steps, self._longest_rest = name, steps, longest_rest
         self._changed = threading.Condition()
-        self._requested = False
+        self._requested = self._running = False
         self._closed = False
         self._thread = threading.Thread(target=self._work, name="scrubbing", daemon=True)
+
+    @property
+    def owed(self) -> bool:
+        with self._changed:
+            return self._requested or self._running
 
     def request(self) -> None:
         with self._changed:
@@ -57,12 +62,13 @@ class PacedJob:
                 rest: float = RETRY_SECONDS
             else:
                 rest = REST_FACTOR * (time.monotonic() - began)
+            self._running = False
             self._pause(min(rest, self._longest_rest))
 
     def _take_request(self) -> bool:
         with self._changed:
             self._changed.wait_for(lambda: self._requested or self._closed)
-            self._requested = False
+            self._requested, self._running = False, True
             return not self._closed
 
     def _run(self) -> None:
