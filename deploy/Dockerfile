@@ -2,7 +2,7 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/newsloom
 WORKDIR /source
-COPY pyproject.toml requirements.lock README.md LICENSE ./
+COPY pyproject.toml requirements.lock README.md LICENSE NOTICE ./
 COPY services services
 RUN /opt/newsloom/bin/pip install --no-cache-dir --constraint requirements.lock ".[japanese]"
 

@@ -17,6 +17,7 @@ from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.gc_tuning import shorten_pauses
 from newsloom.runtime.kafka.client_logs import quieten_clients
 from newsloom.runtime.kafka.segment_roll import rolling
+from newsloom.runtime.metrics import PROCESS
 from newsloom.runtime.service_registry import advertised, present
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import grpc_port
@@ -39,6 +40,7 @@ def run(name: str, port: int | None) -> None:
     allow_many_connections()
     cluster = Cluster(ClusterSettings.load())
     server = load(ServerSettings, "server", port=port)
+    PROCESS.labels(name).set(1)
     probed = server if name == "publisher" else without_tls(server)
     try:
         with stopping_on_disk_fault(stop, REMEDY), starting(probed) as http:

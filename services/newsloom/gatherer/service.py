@@ -35,6 +35,7 @@ from newsloom.gatherer.settings import GathererSettings
 from newsloom.gatherer.sources import feed_list, poller, push
 from newsloom.gatherer.store.protocol import AdmissionStore, Cursors, Send
 from newsloom.runtime.errors import NotFound, TooCostly, Unavailable
+from newsloom.runtime.metrics import Readings
 
 MAX_PUSH_FEEDS = 1000
 MAX_CHANNELS = 500  # for a push to add one
@@ -158,6 +159,15 @@ class Gatherer:
             if feed in feeds or known.held or known.aside or _is_pushed_to(known):
                 feeds[feed] = known
         return ListFeedsResponse(feeds=[feeds[feed] for feed in sorted(feeds)])
+
+    def feed_states(self) -> Readings:
+        """Of our own feeds alone, so that each is counted once and no store is asked."""
+        now = self.clock()
+        for feed, packed in self._own_health().items():
+            health = feed_health.as_of(packed, now)
+            if feed in self.feeds_by_name or _is_pushed_to(health):
+                state = FeedHealth.State.Name(health.state).removeprefix("STATE_").lower()
+                yield (feed, health.channel, state), 1
 
     def resume_feed(self, request: ResumeFeedRequest) -> ResumeFeedResponse:
         """Any gatherer may be asked, since the feed's owner watches the stored cursor."""

@@ -20,6 +20,7 @@ from newsloom.gatherer.sources.feed_list import Listed
 from newsloom.gatherer.sources.folder_watcher import Watcher
 from newsloom.gatherer.sources.poller import Poller
 from newsloom.runtime.errors import Unavailable
+from newsloom.runtime.metrics import FEED_STATE
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +70,8 @@ class Supervisor:
     def _run(self) -> None:
         try:
             self._loop.set_default_executor(ThreadPoolExecutor(_WAITERS, "gatherer-wait"))
-            self._loop.run_until_complete(self._supervise())
+            with FEED_STATE.reading(self.gatherer.feed_states):
+                self._loop.run_until_complete(self._supervise())
         except BaseException as error:
             self._outcome.set_exception(error)
         else:

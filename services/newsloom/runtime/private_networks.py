@@ -1,7 +1,7 @@
 """Which network addresses a link inside a feed, or a watch's destination, may lead to."""
 
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 import aiohttp
@@ -44,14 +44,16 @@ def check_literal(host: str, allowed: Networks) -> None:
         raise PrivateAddress
 
 
-def check_host(host: str, allowed: Networks) -> None:
+def check_host(
+    host: str, allowed: Networks, enough: Callable[[Iterable[bool]], bool] = any
+) -> None:
     """Blocks while it looks the name up. One that is not found passes."""
     check_literal(host, allowed)
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, ValueError):
         return
-    if not any(may_reach(str(address[0]), allowed) for *_, address in found):
+    if not enough(may_reach(str(address[0]), allowed) for *_, address in found):
         raise PrivateAddress
 
 

@@ -37,6 +37,7 @@ from newsloom.publisher.watches.log import LocalWatchLog
 from newsloom.publisher.webhooks.cursors import SqliteCursors
 from newsloom.runtime.disk_faults import stopping_on_disk_fault
 from newsloom.runtime.gc_tuning import shorten_pauses
+from newsloom.runtime.metrics import PROCESS
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import Api, serve_grpc
 from newsloom.runtime.serving.health import starting
@@ -52,6 +53,7 @@ def serve(
     settings: AllSettings, folder: DataFolder, listener: socket.socket, stop: threading.Event
 ) -> None:
     shorten_pauses()
+    PROCESS.labels("run").set(1)
     try:
         with (
             stopping_on_disk_fault(stop, REMEDY),

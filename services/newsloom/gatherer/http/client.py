@@ -10,12 +10,8 @@ from importlib.metadata import version
 import aiohttp
 from yarl import URL
 
-from newsloom.runtime.private_networks import (
-    Networks,
-    PrivateAddress,
-    PublicResolver,
-    check_literal,
-)
+from newsloom.runtime.outbound import PROXY_ERRORS, Sessions, proxy_problem
+from newsloom.runtime.private_networks import Networks, PrivateAddress
 
 AGENT = "Newsloom"
 MAX_BYTES = 16 << 20  # after decompression
@@ -72,14 +68,11 @@ class Response:
 
 class Fetcher:
     def __init__(self, timeout: float, allowed: Networks) -> None:
-        self._timeout, self._allowed = timeout, allowed
-        # Two pools, so that a link cannot reuse a connection made for a configured feed.
-        self._open = _session(aiohttp.ThreadedResolver())
-        self._guarded = _session(PublicResolver(allowed))
+        self._timeout = timeout
+        self._sessions = Sessions(_session, allowed)
 
     async def close(self) -> None:
-        await self._open.close()
-        await self._guarded.close()
+        await self._sessions.close()
 
     async def get(
         self,
@@ -93,6 +86,8 @@ class Fetcher:
         try:
             async with asyncio.timeout(seconds):
                 return await self._follow(URL(address), origin, headers or {}, before_redirect)
+        except PROXY_ERRORS as error:
+            raise FetchError(proxy_problem(error)) from None
         except TimeoutError:
             raise FetchError(f"no full answer in {seconds:g} s") from None
         except PrivateAddress as error:
@@ -115,7 +110,7 @@ class Fetcher:
         # Some sites set a cookie and redirect until it comes back. It lasts for this fetch only.
         cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
         for hop in range(MAX_REDIRECTS + 1):
-            session = self._session_for(url, origin)
+            session = await self._session_for(url, origin)
             url = url.with_user(None)
             if hop and before_redirect:
                 await before_redirect(url)
@@ -141,19 +136,16 @@ class Fetcher:
                 moved = url.with_user(None) if permanent and url.host else moved
         raise Refused(f"more than {MAX_REDIRECTS} redirects")
 
-    def _session_for(self, url: URL, origin: FeedOrigin) -> aiohttp.ClientSession:
+    async def _session_for(self, url: URL, origin: FeedOrigin) -> aiohttp.ClientSession:
         if url.scheme not in ("http", "https") or not url.raw_host:
             raise Refused("it leads to an address that is not http or https")
-        if origin.configured and origin.includes(url):
-            return self._open
-        check_literal(url.raw_host, self._allowed)
-        return self._guarded
+        return await self._sessions.to(url, trusted=origin.configured and origin.includes(url))
 
 
-def _session(resolver: aiohttp.ThreadedResolver) -> aiohttp.ClientSession:
+def _session(connector: aiohttp.TCPConnector, proxy: URL | None) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        # With any limit, feeds that hang would take the places of those that do not.
-        connector=aiohttp.TCPConnector(limit=0, resolver=resolver),
+        connector=connector,
+        proxy=proxy,
         cookie_jar=aiohttp.DummyCookieJar(),
         headers={"User-Agent": f"{AGENT}/{version('newsloom')}", "Accept-Encoding": "gzip"},
         timeout=aiohttp.ClientTimeout(),

@@ -10,9 +10,9 @@ import threading
 import time
 import uuid
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
-import aiohttp
 import xxhash
 from yarl import URL
 
@@ -28,12 +28,9 @@ from newsloom.publisher.webhooks import posting
 from newsloom.publisher.webhooks.cursors import Cursors
 from newsloom.publisher.webhooks.messages import Delivery
 from newsloom.publisher.webhooks.progress import Progress
-from newsloom.runtime.private_networks import (
-    Networks,
-    PrivateAddress,
-    PublicResolver,
-    check_literal,
-)
+from newsloom.runtime.metrics import WATCH_STUCK, Readings
+from newsloom.runtime.outbound import Sessions
+from newsloom.runtime.private_networks import Networks
 
 log = logging.getLogger(__name__)
 
@@ -73,22 +70,33 @@ class Deliverer:
         self._behind: set[tuple[int, str]] = set()
 
     def run(self, stop: threading.Event) -> None:
-        asyncio.run(self._run(stop))
+        with WATCH_STUCK.reading(self._stuck):
+            asyncio.run(self._run(stop))
         with suppress(Exception):  # it lapses by itself
             self._cursors.release(LEASE, self._owner)
 
+    def _stuck(self) -> Readings:
+        for watch, destination in self._store.deliveries.copy():
+            saved = self._store.watches.get(watch)
+            if saved and getattr(saved.watch, destination):
+                progress, _ = progress_of(self._store, saved, destination)
+                if progress.failures or progress.gone:
+                    yield (saved.watch.name, destination), 1
+
     async def _run(self, stop: threading.Event) -> None:
         tasks: dict[tuple[int, str], asyncio.Task[None]] = {}
-        connector = aiohttp.TCPConnector(limit=0, resolver=PublicResolver(self._allowed))
-        async with posting.session(connector=connector) as client:
+        sessions = Sessions(partial(posting.session, is_shared=True), self._allowed)
+        try:
             while not stop.is_set():
                 tasks = {place: task for place, task in tasks.items() if not task.done()}
                 waiting = [place for place in self._waiting() if place not in tasks]
                 if len(waiting) and await asyncio.to_thread(self._may_begin, stop):
                     for place in waiting[: MOST_AT_ONCE - len(tasks)]:
-                        tasks[place] = asyncio.create_task(self._deliver(client, *place, stop))
+                        tasks[place] = asyncio.create_task(self._deliver(sessions, *place, stop))
                 await asyncio.sleep(POLL_SECONDS)
             await asyncio.gather(*tasks.values())
+        finally:
+            await sessions.close()
 
     def _waiting(self) -> list[tuple[int, str]]:
         """The destinations that may be tried now, the one furthest behind first."""
@@ -127,13 +135,15 @@ class Deliverer:
         return self._cursors.claim(LEASE, self._owner, posting.LEASE_SECONDS).is_held
 
     async def _deliver(
-        self, client: aiohttp.ClientSession, watch: int, destination: str, stop: threading.Event
+        self, sessions: Sessions, watch: int, destination: str, stop: threading.Event
     ) -> None:
         try:
             while not stop.is_set():
                 if not (due := await asyncio.to_thread(self._next, watch, destination)):
                     return
-                answer = await self._post(client, due, stop)
+                answer = await posting.post(
+                    sessions, due.url, due.delivery, due.key, stop, trusted=False
+                )
                 if stop.is_set() and isinstance(answer, str):
                     return
                 await asyncio.to_thread(self._record, watch, destination, due, answer)
@@ -156,15 +166,6 @@ class Deliverer:
             key = signing_key(saved.watch.secret)
             return Due(url, key, as_cloud_event(saved, alert), progress, alert.sequence)
         return None
-
-    async def _post(
-        self, client: aiohttp.ClientSession, due: Due, stop: threading.Event
-    ) -> posting.Answer:
-        try:
-            check_literal(due.url.raw_host or "", self._allowed)
-            return await posting.post(client, due.url, due.delivery, due.key, stop)
-        except PrivateAddress as error:
-            return str(error)
 
     def _record(self, watch: int, destination: str, due: Due, answer: posting.Answer) -> None:
         saved = self._store.watches.get(watch) or Saved()

@@ -15,6 +15,8 @@ from yarl import URL
 from newsloom.publisher.webhooks.messages import Delivery
 from newsloom.publisher.webhooks.progress import Progress
 from newsloom.runtime.metrics import WEBHOOK_DELIVERIES
+from newsloom.runtime.outbound import PROXY_ERRORS, Sessions, proxy_problem
+from newsloom.runtime.private_networks import PrivateAddress
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +28,7 @@ Answer = aiohttp.ClientResponse | str  # or why there was none
 
 
 def session(
-    proxy: str | None = None, connector: aiohttp.TCPConnector | None = None
+    connector: aiohttp.TCPConnector, proxy: URL | None, is_shared: bool = False
 ) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
         proxy=proxy,
@@ -35,16 +37,23 @@ def session(
         timeout=aiohttp.ClientTimeout(),
         auto_decompress=False,
         # Watches share a session, and one's cookies must not go with another's alerts.
-        cookie_jar=aiohttp.DummyCookieJar() if connector else None,
+        cookie_jar=aiohttp.DummyCookieJar() if is_shared else None,
     )
 
 
 async def post(
-    client: aiohttp.ClientSession, url: URL, delivery: Delivery, key: bytes, stop: threading.Event
+    sessions: Sessions,
+    url: URL,
+    delivery: Delivery,
+    key: bytes,
+    stop: threading.Event,
+    *,
+    trusted: bool,
 ) -> Answer:
     """Unsigned if there is no key. The limit is on the whole call, not on each read."""
 
     async def exchange() -> aiohttp.ClientResponse:
+        client = await sessions.to(url, trusted)
         headers = delivery.headers(key, time.time())
         async with client.post(
             url, data=delivery.body, headers=headers, allow_redirects=False
@@ -63,7 +72,11 @@ async def post(
             call.cancel()
     try:
         return "no answer in time" if call.cancelled() else call.result()
-    except aiohttp.ClientError as error:
+    except PrivateAddress as error:
+        return str(error)
+    except PROXY_ERRORS as error:
+        return proxy_problem(error)
+    except (aiohttp.ClientError, OSError) as error:
         return type(error).__name__
 
 

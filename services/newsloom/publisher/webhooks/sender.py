@@ -11,9 +11,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from urllib.request import getproxies, proxy_bypass
 
-import aiohttp
 import xxhash
 from yarl import URL
 
@@ -28,6 +26,8 @@ from newsloom.publisher.webhooks.messages import Delivery, of_reset, of_update
 from newsloom.publisher.webhooks.progress import Progress
 from newsloom.publisher.webhooks.word_filter import WordFilter
 from newsloom.runtime.errors import NotFound
+from newsloom.runtime.metrics import WEBHOOK_FAILURES, WEBHOOK_GONE, WEBHOOK_LAG, Readings
+from newsloom.runtime.outbound import Sessions
 
 log = logging.getLogger(__name__)
 
@@ -51,10 +51,12 @@ class Sender:
             self._known = self._known.reached(snapshot.head.sequence, snapshot.history)
             self._filter.catch_up(snapshot, snapshot.head.sequence)
         self._last_in_step = time.monotonic()
+        self._is_ours = False
 
     def _claim(self) -> Progress | None:
         """None while another publisher holds the lease."""
         is_held, stored = self._cursors.claim(self._name, self._owner, posting.LEASE_SECONDS)
+        self._is_ours = is_held
         if stored:
             # Every publisher remembers it, so that any of them can refill a store that was wiped.
             self._known = Progress.unpacked(stored, self._target)
@@ -63,12 +65,19 @@ class Sender:
         return self._known if is_held else None
 
     def run(self, stop: threading.Event) -> None:
-        with asyncio.Runner() as runner:
+        with (
+            asyncio.Runner() as runner,
+            WEBHOOK_FAILURES.reading(lambda: self._reading(self._known.failures)),
+            WEBHOOK_GONE.reading(lambda: self._reading(self._known.gone)),
+            WEBHOOK_LAG.reading(lambda: self._reading(max(0, self._head() - self._known.sequence))),
+        ):
             url = URL(str(self._hook.url), encoded=True)
-            client = runner.run(_session(url))
+            sessions = Sessions(posting.session)
 
             def post(delivery: Delivery) -> posting.Answer:
-                return runner.run(posting.post(client, url, delivery, self._hook.key, stop))
+                return runner.run(
+                    posting.post(sessions, url, delivery, self._hook.key, stop, trusted=True)
+                )
 
             while True:  # at least once, so that even a brief run stores a new webhook's start
                 try:
@@ -79,9 +88,12 @@ class Sender:
                     stop.wait(RECHECK_SECONDS)
                 if stop.is_set():
                     break
-            runner.run(client.close())
+            runner.run(sessions.close())
         with suppress(Exception):  # it lapses by itself
             self._cursors.release(self._name, self._owner)
+
+    def _reading(self, value: int) -> Readings:
+        return [((self._hook.name, self._hook.channel), value)] if self._is_ours else []
 
     def _step(self, post: Callable[[Delivery], posting.Answer], stop: threading.Event) -> None:
         progress = self._claim()
@@ -132,10 +144,3 @@ class Sender:
             return self._archive.head(self._hook.channel).sequence
         except NotFound:
             return 0
-
-
-async def _session(url: URL) -> aiohttp.ClientSession:
-    """Uses the environment's proxy. `trust_env` would send the passwords in ~/.netrc as well."""
-    proxies = {} if proxy_bypass(url.host or "") else getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    return posting.session(proxy and (proxy if "://" in proxy else f"http://{proxy}"))
