@@ -82,7 +82,9 @@ def test_a_gap_is_filled_and_a_rethreading_keeps_them(wires):
     on_time.send(shifted(0, ""))
 
     def joined(wire):
-        return set().union(*(each & keys for each in threads_in(wire.archive).values() if each - keys))
+        return set().union(
+            *(each & keys for each in threads_in(wire.archive).values() if each - keys)
+        )
 
     assert joined(wire) == joined(on_time) != set()
     assert ranks(wire).items() <= breaking.items()

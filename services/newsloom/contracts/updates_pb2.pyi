@@ -366,6 +366,7 @@ class ThreadUpdate(_message.Message):
     RETHREADING_FIELD_NUMBER: _builtins.int
     SUCCESSORS_FIELD_NUMBER: _builtins.int
     BACKFILL_FIELD_NUMBER: _builtins.int
+    EXPIRED_KEYS_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     sequence: _builtins.int
@@ -440,6 +441,10 @@ class ThreadUpdate(_message.Message):
     def backfill(self) -> Global___Backfill:
         """With an article that is back-filled, or that the back-fill's window holds."""
 
+    @_builtins.property
+    def expired_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Articles that retention has dropped. Their records are deleted just before this update."""
+
     def __init__(
         self,
         *,
@@ -470,11 +475,12 @@ class ThreadUpdate(_message.Message):
         rethreading: _builtins.bool = ...,
         successors: _abc.Iterable[Global___Merge] | None = ...,
         backfill: Global___Backfill | None = ...,
+        expired_keys: _abc.Iterable[_builtins.str] | None = ...,
         history: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["backfill", b"backfill", "edit", b"edit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "backfill", b"backfill", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "final", b"final", "history", b"history", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "rethreading", b"rethreading", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "successors", b"successors", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchored_keys", b"anchored_keys", "arcs_added", b"arcs_added", "arcs_removed", b"arcs_removed", "backfill", b"backfill", "channel", b"channel", "clock_ms", b"clock_ms", "command_id", b"command_id", "edit", b"edit", "events_merged", b"events_merged", "expired_keys", b"expired_keys", "final", b"final", "history", b"history", "input_offset", b"input_offset", "key", b"key", "kind", b"kind", "placed", b"placed", "rejection", b"rejection", "rethreading", b"rethreading", "retired_keys", b"retired_keys", "revision", b"revision", "sequence", b"sequence", "successors", b"successors", "superseded_key", b"superseded_key", "threads", b"threads", "threads_merged", b"threads_merged", "threads_revived", b"threads_revived", "threads_split", b"threads_split", "threads_started", b"threads_started", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -852,6 +858,24 @@ class EditorCommand(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ExpireArticles(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEYS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        def __init__(
+            self,
+            *,
+            keys: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     CHANNEL_FIELD_NUMBER: _builtins.int
     MERGE_FIELD_NUMBER: _builtins.int
@@ -863,6 +887,7 @@ class EditorCommand(_message.Message):
     ERASE_TITLE_FIELD_NUMBER: _builtins.int
     UNDO_FIELD_NUMBER: _builtins.int
     REJECT_FIELD_NUMBER: _builtins.int
+    EXPIRE_FIELD_NUMBER: _builtins.int
     KNOWN_THREADS_FIELD_NUMBER: _builtins.int
     KNOWN_ARTICLES_FIELD_NUMBER: _builtins.int
     KNOWN_ARCS_FIELD_NUMBER: _builtins.int
@@ -898,6 +923,10 @@ class EditorCommand(_message.Message):
     @_builtins.property
     def undo(self) -> Global___Reversal: ...
     @_builtins.property
+    def expire(self) -> Global___EditorCommand.ExpireArticles:
+        """From a publisher, never an editor: clear from the log the words of what retention dropped."""
+
+    @_builtins.property
     def known_threads(self) -> _containers.RepeatedCompositeFieldContainer[Global___ThreadState]:
         """What the archive knows, for whatever the threader no longer holds: every thread that the
         command touches; every article that it names, with their copies; and all those articles' arcs,
@@ -930,6 +959,7 @@ class EditorCommand(_message.Message):
         erase_title: _builtins.int = ...,
         undo: Global___Reversal | None = ...,
         reject: _builtins.str = ...,
+        expire: Global___EditorCommand.ExpireArticles | None = ...,
         known_threads: _abc.Iterable[Global___ThreadState] | None = ...,
         known_articles: _abc.Iterable[Global___Placement] | None = ...,
         known_arcs: _abc.Iterable[Global___Arc] | None = ...,
@@ -939,11 +969,11 @@ class EditorCommand(_message.Message):
         editor: _builtins.str = ...,
         made_ms: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "erase_title", b"erase_title", "kill", b"kill", "merge", b"merge", "move", b"move", "mute", b"mute", "reject", b"reject", "rename", b"rename", "split", b"split", "undo", b"undo"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "erase_title", b"erase_title", "expire", b"expire", "kill", b"kill", "merge", b"merge", "move", b"move", "mute", b"mute", "reject", b"reject", "rename", b"rename", "split", b"split", "undo", b"undo"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "channel", b"channel", "editor", b"editor", "erase_title", b"erase_title", "id", b"id", "kill", b"kill", "known_arcs", b"known_arcs", "known_articles", b"known_articles", "known_sequence", b"known_sequence", "known_threads", b"known_threads", "links", b"links", "made_ms", b"made_ms", "merge", b"merge", "move", b"move", "mute", b"mute", "reject", b"reject", "rename", b"rename", "split", b"split", "titles", b"titles", "undo", b"undo"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "channel", b"channel", "editor", b"editor", "erase_title", b"erase_title", "expire", b"expire", "id", b"id", "kill", b"kill", "known_arcs", b"known_arcs", "known_articles", b"known_articles", "known_sequence", b"known_sequence", "known_threads", b"known_threads", "links", b"links", "made_ms", b"made_ms", "merge", b"merge", "move", b"move", "mute", b"mute", "reject", b"reject", "rename", b"rename", "split", b"split", "titles", b"titles", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["merge", "split", "move", "kill", "rename", "mute", "erase_title", "undo", "reject"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["merge", "split", "move", "kill", "rename", "mute", "erase_title", "undo", "reject", "expire"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 

@@ -8,7 +8,7 @@ from typing import Self
 from newsloom.publisher import rpc
 from newsloom.publisher.api import PublisherApi
 from newsloom.publisher.archive import Archive
-from newsloom.publisher.edits.title_eraser import keep_erasing_titles
+from newsloom.publisher.edits.log_eraser import keep_erasing_expired, keep_erasing_titles
 from newsloom.publisher.export import keep_exported
 from newsloom.publisher.files import make_folder
 from newsloom.publisher.live import Broadcasts
@@ -82,6 +82,7 @@ class Publisher:
         ]
         jobs += [self._alerter.run, self._deliverer.run]
         jobs.append(partial(keep_erasing_titles, archive, self._peers))
+        jobs.append(partial(keep_erasing_expired, archive, self._peers))
         jobs.append(partial(preparation.keep_prepared, archive))
         if settings.export and settings.export_url:
             base = base_of(settings.export_url)

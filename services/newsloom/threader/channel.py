@@ -305,6 +305,9 @@ class Channel:
             self._withdraw(update)
             return
         update.sequence, update.clock_ms = self._engine.advance(), state.clock
+        if command.HasField("expire"):
+            self._expire(command, update)
+            return
         names = []
         try:
             decide(command, state, update)
@@ -322,6 +325,20 @@ class Channel:
         for thread in update.threads:
             self._engine.set_thread_stats(thread.id, stats_of(thread))
         self._publish(*(LogEntry(name=name) for name in names), LogEntry(update=update))
+
+    def _expire(self, command: EditorCommand, update: ThreadUpdate) -> None:
+        """They leave the window too, since a rebuild would find no terms for them."""
+        update.kind = ThreadUpdate.KIND_COMMAND_APPLIED
+        for key in dict.fromkeys(command.expire.keys):
+            known = self._known(key)
+            if known and known.added_sequence > command.known_sequence:
+                continue  # it has come back since
+            update.expired_keys.append(key)
+            if held := self._state.held.get(key):
+                self._engine.forget(held.serial)
+                update.retired_keys.append(key)
+        deletions = (LogEntry(deleted_key=key) for key in update.expired_keys)
+        self._publish(*deletions, LogEntry(update=update))
 
     def _publish(self, *entries: LogEntry) -> None:
         update = entries[-1].update

@@ -93,6 +93,10 @@ class Engine:
         restoring.record_changes(self.state, self._journal, *changed)
         return [take_page(self._journal)]
 
+    def forget(self, added_sequence: int) -> None:
+        """Stop holding an article, as if it had left the window."""
+        restoring.remove(self.state, self._slot_of(added_sequence))
+
     def move(self, added_sequence: int, thread: int, event: int, copy_of: int) -> None:
         """Put a held article where an editor's command says. `copy_of` is 0 for a report."""
         slot = self._slot_of(added_sequence)

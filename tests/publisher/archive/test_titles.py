@@ -11,7 +11,7 @@ from newsloom.contracts.threader_pb2 import EditRequest
 from newsloom.domain.errors import UserError
 from newsloom.publisher.archive import Archive
 from newsloom.publisher.edits.commands import command_for
-from newsloom.publisher.edits.title_eraser import due
+from newsloom.publisher.edits.log_eraser import due
 from tests.publisher.wire import (
     DAY_MS,
     FERRY,

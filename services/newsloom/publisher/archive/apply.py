@@ -17,7 +17,7 @@ from newsloom.domain.withdrawal import promoted_by
 from newsloom.publisher.archive import rethreading
 from newsloom.publisher.archive.edits import EditRecorder
 from newsloom.publisher.archive.graph import GraphEditor
-from newsloom.publisher.archive.retention import Retention
+from newsloom.publisher.archive.retention import Retention, note_cleared
 from newsloom.publisher.archive.rows import LOWEST_RANK, ArticleRow, Change, Head
 from newsloom.publisher.archive.texts import Texts
 from newsloom.publisher.archive.titles import Titles
@@ -64,6 +64,8 @@ def apply_steps(db: apsw.Connection, steps: Sequence[Step], retention: Retention
         _apply_text(work, graph, texts, titles, update, words)
         _apply_thread_state(graph, update)
         titles.apply(graph, update, words.names)
+        if update.expired_keys:
+            note_cleared(work, graph, texts, update.expired_keys)
         if recorder:
             recorder.record()
         if update.rethreading:
@@ -153,6 +155,8 @@ def _apply_text(
             row.advisory = article.advisory
             row.revised = (article.revised_ms or article.received_ms) if article.revision > 1 else 0
             work.save_article(row)
+        else:  # a late version of one that has expired
+            work.add("expired", (article.key, update.sequence))
     row = work.article(update.key)
     if update.kind == WITHDRAWN:
         if update.final:

@@ -89,6 +89,8 @@ CREATE TABLE IF NOT EXISTS replaced_phrases (article INTEGER PRIMARY KEY, hashes
 -- The same by key, while a rethreading gives the articles new ids.
 CREATE TABLE IF NOT EXISTS carried_phrases (key PRIMARY KEY, hashes) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS withdrawn_phrases (hash INTEGER PRIMARY KEY);
+-- Expired articles whose words the log still holds, with the update that found them so.
+CREATE TABLE IF NOT EXISTS expired (key UNIQUE, sequence);
 CREATE TABLE IF NOT EXISTS expired_under_title (key PRIMARY KEY, thread) WITHOUT ROWID;
 """
 

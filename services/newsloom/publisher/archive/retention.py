@@ -1,5 +1,6 @@
 """Expiring old threads. It runs on the stream's clock, so every replica does the same."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsloom.domain import expiry
@@ -45,8 +46,19 @@ class Retention:
             work.run("DELETE FROM arcs WHERE child = ?", row.id)
             graph.remove(row)
             texts.expire(row.id)
+            work.add("expired", (row.key, work.head.sequence))
             work.head.reworded = work.head.sequence
         _forget_changes(work, horizon)
+
+
+def note_cleared(work: UnitOfWork, graph: GraphEditor, texts: Texts, keys: Sequence[str]) -> None:
+    """The log has lost their words, so even an archive with a longer retention cannot keep them."""
+    work.flush()
+    work.run("DELETE FROM expired WHERE key IN (SELECT value FROM json_each(?))", listed(keys))
+    for row in work.articles_where("key IN (SELECT value FROM json_each(?))", listed(keys)):
+        graph.withdraw(row, None)
+        texts.erase(row.id)
+        work.head.reworded = work.head.sequence
 
 
 def _forget_changes(work: UnitOfWork, horizon: float) -> None:

@@ -3,7 +3,7 @@
 A title is kept after it is replaced, for the history and for an undo, so every title is checked,
 shown or not. Only the archive has both the titles and every article's words, so it decides. It
 lists a dropped one in `dropped_titles` until the log has been cleared too; see
-`publisher/edits/title_eraser.py`.
+`publisher/edits/log_eraser.py`.
 """
 
 from collections.abc import Collection, Iterable, Sequence

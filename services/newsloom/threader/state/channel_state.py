@@ -262,6 +262,7 @@ class BackfillState(ChannelState):
             update.rethreading
             or update.sequence - self.sequence > self._idle_limit
             or any(thread in self.threads for thread in edited)
+            or any(key in self.held for key in update.expired_keys)
         )
 
 
