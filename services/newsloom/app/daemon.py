@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 
 from newsloom.app.exits import FAILED
+from newsloom.runtime.settings.reloading import reload_on_hangup
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ def stop_on_signal() -> threading.Event:
     threading.Thread(target=leave_in_time, daemon=True).start()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, heed)
+    reload_on_hangup()
     return stop
 
 

@@ -23,6 +23,7 @@ class Gathering:
         self.list_feeds = supervisor.gatherer.list_feeds
         self.resume_feed = supervisor.gatherer.resume_feed
         self.locate = supervisor.gatherer.locate
+        self.set_feeds = supervisor.gatherer.set_feeds
         self.caught_up = supervisor.caught_up
         self.check = supervisor.check
 

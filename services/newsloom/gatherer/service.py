@@ -31,7 +31,7 @@ from newsloom.gatherer.admission.group_commit import GroupCommit
 from newsloom.gatherer.admission.identity_match import key_of
 from newsloom.gatherer.admission.known_articles import Identities
 from newsloom.gatherer.formats import ReadOptions
-from newsloom.gatherer.settings import GathererSettings
+from newsloom.gatherer.settings import FeedSettings, GathererSettings
 from newsloom.gatherer.sources import feed_list, poller, push
 from newsloom.gatherer.store.protocol import AdmissionStore, Cursors, Send
 from newsloom.runtime.errors import NotFound, TooCostly, Unavailable
@@ -194,6 +194,18 @@ class Gatherer:
         with self._lock:
             return list(self._committers.values())
 
+    def set_feeds(self, feeds: Sequence[FeedSettings]) -> None:
+        """A feed that is no longer named is not read, but what it holds is still released."""
+        self.sync()  # so that a changed feed keeps its health, and a former one's kills are found
+        with self._lock:
+            self.settings = self.settings.model_copy(update={"feeds": tuple(feeds)})
+            self._roots, before = feed_list.configured(self.settings), self.feeds_by_name
+            self.feeds_by_name = feed_list.expand(self._roots, self._lists)
+            for feed, listed in self.feeds_by_name.items():
+                if listed != before.get(feed) and feed in self._committers:
+                    self._committers.pop(feed).close()  # before another can open its ledger
+        self.resume()
+
     def load_health(self) -> None:
         """Reads what others, or an earlier run, stored. Call it before taking over their feeds."""
         self.sync()
@@ -226,8 +238,9 @@ class Gatherer:
         if (lists := self.cursors.read(feed_list.LISTS)) != self._lists:
             # A list that is missing was lost with the cursors, so we put it back.
             lost = {f: value for f, value in self._lists.items() if f not in lists}
-            self._lists = lists | lost
-            self.feeds_by_name = feed_list.expand(self._roots, self._lists)
+            with self._lock:
+                self._lists = lists | lost
+                self.feeds_by_name = feed_list.expand(self._roots, self._lists)
             if lost:
                 self.cursors.write(feed_list.LISTS, lost)
 

@@ -37,6 +37,8 @@ from newsloom.runtime.serving.grpc_client import dial, refusals
 from newsloom.runtime.serving.grpc_server import serve_grpc
 from newsloom.runtime.serving.health import ServeHttp, serve_health
 from newsloom.runtime.serving.http import serve_http
+from newsloom.runtime.settings.load import load
+from newsloom.runtime.settings.reloading import reloading
 
 # Long enough for an orderly hand-over, and within a caller's usual deadline.
 PATIENCE_SECONDS = 5
@@ -129,6 +131,7 @@ class Worker:
             ]
             stack.callback(self._store.close)
             supervisor = stack.enter_context(Supervisor(self.gatherer, _report))
+            stack.enter_context(reloading(self._reload))
             while not stop.wait(leases.period / 2):
                 supervisor.check()
                 for job in jobs:
@@ -141,6 +144,9 @@ class Worker:
                 except Unavailable as error:
                     log.warning("cannot take up feeds yet", extra={"cause": str(error)})
                     stop.wait(1)
+
+    def _reload(self) -> None:
+        self.gatherer.set_feeds(load(GathererSettings, "gatherer").feeds)
 
     def _give_up(self, leases: Leases, supervisor: Supervisor) -> None:
         shards = self._store.shards

@@ -1,7 +1,7 @@
 """The publisher's parts put together, for the cluster and the embedded run alike."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Self
 
@@ -15,7 +15,7 @@ from newsloom.publisher.live import Broadcasts
 from newsloom.publisher.overview import preparation
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries import articles
-from newsloom.publisher.settings import PublisherSettings, base_of
+from newsloom.publisher.settings import PublisherSettings, Webhook, base_of
 from newsloom.publisher.watches import rpc as watch_rpc
 from newsloom.publisher.watches.alerter import Alerter
 from newsloom.publisher.watches.api import WatchApi
@@ -23,7 +23,7 @@ from newsloom.publisher.watches.delivery import Deliverer
 from newsloom.publisher.watches.log import WatchLog
 from newsloom.publisher.web.app import create_app
 from newsloom.publisher.webhooks.cursors import Cursors
-from newsloom.publisher.webhooks.sender import Sender
+from newsloom.publisher.webhooks.senders import Senders
 from newsloom.runtime.private_networks import Networks
 from newsloom.runtime.serving.auth import ServerSettings
 
@@ -62,7 +62,7 @@ class Publisher:
             watch_rpc.api(watches, self._broadcasts, self._base),
             publisher.lattice.api(),
         ]
-        self._settings, self._cursors = settings, cursors
+        self._settings, self._senders = settings, Senders(archive, cursors, self._base)
         self._threads: list[threading.Thread] = []
         if settings.export:
             make_folder(settings.export)
@@ -77,10 +77,8 @@ class Publisher:
     def start_pushing(self) -> None:
         """Starts the jobs that follow the archive. A new webhook gets what is applied next."""
         settings, archive = self._settings, self._archive
-        jobs: list[Callable[[threading.Event], None]] = [
-            Sender(hook, archive, self._cursors, self._base).run for hook in settings.webhooks
-        ]
-        jobs += [self._alerter.run, self._deliverer.run]
+        self.set_webhooks(settings.webhooks)
+        jobs: list[Callable[[threading.Event], None]] = [self._alerter.run, self._deliverer.run]
         jobs.append(partial(keep_erasing_titles, archive, self._peers))
         jobs.append(partial(keep_erasing_expired, archive, self._peers))
         jobs.append(partial(preparation.keep_prepared, archive))
@@ -91,10 +89,15 @@ class Publisher:
             self._threads.append(threading.Thread(target=job, args=(self._stop,), daemon=True))
             self._threads[-1].start()
 
+    def set_webhooks(self, hooks: Sequence[Webhook]) -> None:
+        """Only once the archive has caught up."""
+        self._senders.run_only(hooks)
+
     def __exit__(self, *error: object) -> None:
         self._stop.set()
         self._alerter.settle(0)  # which ends its pause
         self.end_streams()
+        self.set_webhooks(())
         for thread in self._threads:
             thread.join()
 

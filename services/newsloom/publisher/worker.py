@@ -2,7 +2,7 @@
 
 import threading
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from newsloom.domain.words import GENUS_LIMIT
 from newsloom.publisher.archive import Archive
@@ -20,6 +20,8 @@ from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
 from newsloom.runtime.serving.health import ServeHttp
 from newsloom.runtime.serving.http import serve_http
+from newsloom.runtime.settings.load import load
+from newsloom.runtime.settings.reloading import reloading
 
 BOOKMARK_SECONDS = 1.0  # what is read twice is dropped, so it need not be saved for each batch
 
@@ -45,7 +47,12 @@ def serve(
         ) as publisher,
         http(publisher.app, server),
         serve_grpc(server, publisher.apis, caught_up.is_set),
+        ExitStack() as later,
     ):
+
+        def reload() -> None:
+            publisher.set_webhooks(load(PublisherSettings, "publisher").webhooks)
+
         path = settings.data / "bookmark"
         # With no archive, a bookmark left behind would skip all that came before it.
         bookmark = path.read_text() if path.exists() and archive.sequences() else ""
@@ -63,6 +70,7 @@ def serve(
                     replace_file(path, bookmark.encode())
                 if batch.caught_up and not caught_up.is_set():
                     publisher.start_pushing()
+                    later.enter_context(reloading(reload))
                     caught_up.set()
         finally:
             publisher.end_streams()

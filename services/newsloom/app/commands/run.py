@@ -52,16 +52,20 @@ def run(
 
     logs.configure()
     options = read_options(zone, columns, date_order, encoding)
-    settings = AllSettings(
-        load(RunSettings, "run", data=data),
-        load(ServerSettings, "server", host=host, port=port),
-        load(GathererSettings, "gatherer").with_feeds(
-            feeds or (), channel, zone, options.columns, options.date_order, encoding
-        ),
-        load_profile(profile, window, threshold, parents),
-        load(ArchiveSettings, "archive"),
-        load(PublisherSettings, "publisher"),
-    )
+
+    def read_settings() -> AllSettings:
+        return AllSettings(
+            load(RunSettings, "run", data=data),
+            load(ServerSettings, "server", host=host, port=port),
+            load(GathererSettings, "gatherer").with_feeds(
+                feeds or (), channel, zone, options.columns, options.date_order, encoding
+            ),
+            load_profile(profile, window, threshold, parents),
+            load(ArchiveSettings, "archive"),
+            load(PublisherSettings, "publisher"),
+        )
+
+    settings = read_settings()
     folder = DataFolder(settings.run.data)
     with folder.locked(), listen(settings.server, settings.server.port) as listener:
         stop = stop_on_signal()
@@ -69,4 +73,4 @@ def run(
         # Only now, so that every mistake above is reported at once.
         from newsloom.app.embedded.assembly import serve
 
-        serve(settings, folder, listener, stop)
+        serve(settings, folder, listener, stop, read_settings)

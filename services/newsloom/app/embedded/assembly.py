@@ -4,7 +4,7 @@ import logging
 import secrets
 import socket
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 
 import apsw
@@ -42,6 +42,7 @@ from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import Api, serve_grpc
 from newsloom.runtime.serving.health import starting
 from newsloom.runtime.serving.http import PortTaken
+from newsloom.runtime.settings.reloading import reloading
 from newsloom.threader import rpc as threader_rpc
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,11 @@ WATCH_SECONDS = 0.05
 
 
 def serve(
-    settings: AllSettings, folder: DataFolder, listener: socket.socket, stop: threading.Event
+    settings: AllSettings,
+    folder: DataFolder,
+    listener: socket.socket,
+    stop: threading.Event,
+    read_again: Callable[[], AllSettings],
 ) -> None:
     shorten_pauses()
     PROCESS.labels("run").set(1)
@@ -60,7 +65,7 @@ def serve(
             announced_compiling(log.info),
             ExitStack() as stack,
         ):
-            _serve(stack, settings, folder, listener, stop)
+            _serve(stack, settings, folder, listener, stop, read_again)
     except apsw.Error as error:
         raise UserError(f"{folder.path}: {error}") from None
     log.info("stopped")
@@ -72,6 +77,7 @@ def _serve(
     folder: DataFolder,
     listener: socket.socket,
     stop: threading.Event,
+    read_again: Callable[[], AllSettings],
 ) -> None:
     analyze = Analyzer(settings.profile.name).analyze
     serve_http = stack.enter_context(starting(settings.server, listener, holds_calls=True))
@@ -103,6 +109,13 @@ def _serve(
         gathering(settings.gatherer, folder.gatherer, stages.send, _report, channels.ledger)
     )
     gatherer.feeds = feeds
+
+    def reload() -> None:
+        now = read_again()
+        publisher.set_webhooks(now.publisher.webhooks)  # first, to hear of the new feeds' articles
+        feeds.set_feeds(now.gatherer.feeds)
+
+    stack.enter_context(reloading(reload))
 
     grpc_port = _serve_grpc(
         stack, settings.server, [threader, gatherer_rpc.api(feeds), *publisher.apis]
