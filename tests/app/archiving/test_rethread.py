@@ -193,7 +193,8 @@ def test_a_data_folder_keeps_its_kills_holds_and_watches(embedded, tmp_path, mon
         patch.setattr(Path, "replace", lambda *paths: interrupt(replace(*paths)))
         rethread_folder(folder, WIDE, 0, analyze, Report())
     with folder.locked(), ExitStack() as stack:
-        open_stores(stack, folder, WIDE, 0, analyze)
+        channels, _, _ = open_stores(stack, folder, WIDE, 0, analyze)
+        assert channels.ledger.threaded  # by which a gatherer's file from another time is refused
 
     subprocess.run([*NEWSLOOM, "rethread", "--data", folder.path, "--window", "300"], check=True)
     assert b"quagga" not in bytes_in(folder.path)

@@ -9,7 +9,7 @@ import apsw
 
 from newsloom.app.archiving.backup import copy_database, open_as_it_is
 from newsloom.app.archiving.rethreading import Rethreading, summary
-from newsloom.app.embedded.channels import OWNER, pending_in
+from newsloom.app.embedded.channels import LEDGER, OWNER, pending_in
 from newsloom.app.embedded.folder import REMEDY, DataFolder
 from newsloom.app.report import Report
 from newsloom.domain.batch import Analyze
@@ -72,7 +72,7 @@ def _draft(
     index.apply(pending_in(stored))
     store = stack.enter_context(closing(SqliteState(draft.threader)))
     store.claim(OWNER)
-    store.commit(OWNER, 0, stored.offset, {})
+    store.commit(OWNER, 0, stored.offset, {LEDGER: dict(stored.tables.get(LEDGER, {}))})
     commit = partial(store.commit, OWNER, stored.offset, stored.offset)
 
     def keep(name: str, step: Step) -> None:
