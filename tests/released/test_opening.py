@@ -83,6 +83,19 @@ def test_the_commands_read_an_old_index_and_leave_it_as_it_is(pinned, cli, tmp_p
     assert f"5 articles with {NAME}" in done.stdout and index.read_bytes() == before
 
 
+def test_an_old_folder_is_exported_and_rethreaded_with_no_run_first(pinned, cli, tmp_path):
+    unpacked(pinned / "embedded.tar.xz", tmp_path)
+    data = tmp_path / "newsloom-data"
+
+    def exported():
+        lines = map(json.loads, cli("export", "--data", data).stdout.splitlines())
+        return {each["key"]: (each["body"], each["editors_title"]) for each in lines}
+
+    before = exported()
+    assert "done" in cli("rethread", "--data", data).stderr
+    assert exported() == before and any(title for _, title in before.values())
+
+
 @pytest.mark.parametrize("kept", ["everything", "kafka-alone"])
 def test_a_cluster_opens(pinned, kept, installation, kafka_address, redis_url, tmp_path, cli):
     """With Kafka alone, the threader and both replicas are rebuilt from the old log."""
