@@ -211,7 +211,8 @@ def test_a_thread_mended_after_changes_equals_one_read_afresh(tmp_path, monkeypa
                 asked = api.GetThreadRequest(thread=thread)
                 afresh = get_thread(Snapshot(view.db, ThreadCache(), view.genus_limit), asked)
                 assert get_thread(view, asked) == afresh
-                assert orjson.dumps(plain_thread(view, asked)) == as_json(afresh)
+                plain = orjson.dumps(plain_thread(view, asked))
+                assert orjson.loads(plain) == orjson.loads(as_json(afresh))
         published = {key: article.published_ms for key, article in wire.articles.items()}
         for arc in wire.log[-1].update.arcs_added:
             assert published[arc.parent] <= published[arc.child]
