@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, settings
 
+from newsloom.runtime import secret_masking
 from tests.support import NEWSLOOM, ROOT
 
 pytest_plugins = [
@@ -21,6 +22,12 @@ def pytest_configure():
     """A developer's own settings must not reach the tests."""
     for name in [name for name in os.environ if name.startswith("NEWSLOOM_")]:
         del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def forget_secrets(monkeypatch):
+    """One test's short token would be masked in another's messages."""
+    monkeypatch.setattr(secret_masking, "_secrets", set())
 
 
 @pytest.fixture(scope="session")

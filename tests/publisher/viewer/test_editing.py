@@ -33,7 +33,10 @@ def test_rename_and_mute(page, strike):
     press(page, "Mute")
     expect(page.get_by_role("button", name="Unmute")).to_be_visible()
     page.get_by_role("link", name="Threads").click()
+    page.get_by_role("link", name="Latest", exact=True).click()
+    expect(page.locator(".front")).to_contain_text(BRIDGE)
     expect(page.locator(".front")).not_to_contain_text("Dock dispute")
+    page.get_by_text("Filters", exact=True).click()
     page.get_by_label("Muted").check()
     expect(page.locator(".front")).to_contain_text("Dock dispute")
 
@@ -90,7 +93,7 @@ def test_an_edit_that_comes_too_late_says_why(page, newsroom, desk, strike):
 
     page.route("**/commands", kill_first)
     press(page.get_by_role("dialog"), "Move")
-    expect(page.get_by_text("there is no article")).to_be_visible()
+    expect(page.get_by_text("there is no article").first).to_be_visible()
     expect(page.locator("body")).not_to_contain_text(STRIKE)
 
 
