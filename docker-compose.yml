@@ -23,7 +23,7 @@ x-service: &service
   security_opt: ["no-new-privileges:true"]
   tmpfs: [/tmp]
   volumes:
-    - &settings ./deploy/newsloom.toml:/etc/newsloom/newsloom.toml:ro
+    - ./deploy/newsloom.toml:/etc/newsloom/newsloom.toml:ro
   depends_on:
     kafka: { condition: service_healthy }
     redis: { condition: service_healthy }
@@ -53,16 +53,17 @@ services:
     <<: *service
     command: [service, threader]
 
-  # /data has no name in these two, so that each replica gets a volume of its own.
+  # These two keep /data in the container, so that it goes when they do. A volume would be left
+  # behind by `down`, holding text that no later kill reaches.
   lattice:
     <<: *service
     command: [service, lattice]
-    volumes: [*settings, /data]
+    read_only: false
 
   publisher:
     <<: *service
     command: [service, publisher]
-    volumes: [*settings, /data]
+    read_only: false
     ports:
       - 127.0.0.1:${PUBLISHER_PORTS:-8470}:8470
       - 127.0.0.1:${PUBLISHER_GRPC_PORTS:-8471}:8471
@@ -81,6 +82,7 @@ services:
       KAFKA_LOG_DIRS: /var/lib/kafka/data
       KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
+      KAFKA_LOG_FLUSH_INTERVAL_MESSAGES: 1 # no second broker has what a power cut would lose
       # Kafka's own topics ask for three brokers unless told otherwise.
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1

@@ -20,6 +20,9 @@ KAFKA_PORT, REDIS_PORT, FIRST_PORT = 9092, 6379, 8470
 ORDER = ("publisher", "gatherer", "preprocessor", "threader", "lattice")
 STOP_SECONDS = 40
 
+# For Kafka's own topics too: no second broker has what a power cut would lose.
+FLUSHING = {"log.flush.interval.messages": 1}
+
 
 def identity(pid: int) -> str:
     """Empty once it has ended. The start time tells it from a later process with its id."""
@@ -43,7 +46,7 @@ def up(folder: Path, kafka_port: int, redis_port: int, first_port: int) -> None:
     for port, flag in wanted.items():
         if not is_free(port):
             raise Failed(f"port {port} is taken; choose another with `make up ARGS='{flag} N'`")
-    kafka, redis = Kafka(folder, kafka_port), Redis(folder, redis_port)
+    kafka, redis = Kafka(folder, kafka_port, properties=FLUSHING), Redis(folder, redis_port)
     ports = {kind: first_port + 2 * place for place, kind in enumerate(ORDER)}
     services = Services(folder, settings_for(kafka.address, redis.url), env={}, ports=ports)
     started: list[tuple[str, int, str]] = []

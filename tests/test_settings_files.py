@@ -36,6 +36,12 @@ def test_compose_publishes_on_loopback_only_and_checks_every_service():
         assert service["healthcheck"]["test"]
 
 
+def test_compose_leaves_no_anonymous_volume_behind():
+    for service in COMPOSE["services"].values():
+        assert all(":" in volume for volume in service.get("volumes", []))
+    assert "VOLUME" not in (ROOT / "deploy/Dockerfile").read_text()
+
+
 def test_kubernetes_gives_settings_that_load(monkeypatch):
     monkeypatch.setenv("NEWSLOOM_CONFIG", str(ROOT / "deploy/kubernetes/newsloom.toml"))
     monkeypatch.setenv("NEWSLOOM_SERVER_TOKEN", "from-the-secret")

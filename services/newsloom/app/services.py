@@ -64,6 +64,8 @@ def _wait_for_servers(cluster: Cluster, stop: threading.Event) -> bool:
             with reaching(cluster):
                 cluster.create_topics()
                 cluster.redis().ping()
+                for problem in cluster.replication_problems():
+                    log.warning(problem)
             return True
         except Unavailable as error:
             log.warning("waiting", extra={"cause": str(error)})

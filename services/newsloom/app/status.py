@@ -54,6 +54,7 @@ def survey(cluster: Cluster, server: ServerSettings) -> Status:
     order = [service.value for service in Service]
     serving = {replica.service for replica in replicas if replica.health == "serving"}
     problems = [f"no {name} is serving" for name in order if name not in serving]
+    problems += cluster.replication_problems()
     redis: Any = cluster.redis()
     memory = redis.info("memory")
     if memory["maxmemory_policy"] != "noeviction":

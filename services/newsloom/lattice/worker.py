@@ -20,6 +20,7 @@ from newsloom.runtime.serving.health import ServeHttp, serve_health
 from newsloom.runtime.serving.http import serve_http
 
 FILE = "lattice.sqlite"
+CONNECTION_SECONDS = 60  # how soon a new replica gets its share of the calls
 
 
 def serve(
@@ -39,7 +40,12 @@ def serve(
     with (
         closing(Index(settings.data / FILE, retention_days, analyze=analyze)) as index,
         serve_health(server, caught_up.is_set, http),
-        serve_grpc(server, [api(Queries(index, analyze), caught_up.is_set)], caught_up.is_set),
+        serve_grpc(
+            server,
+            [api(Queries(index, analyze), caught_up.is_set)],
+            caught_up.is_set,
+            CONNECTION_SECONDS,
+        ),
     ):
         for tailed in follow(cluster, index.bookmark(), stop):
             started = time.monotonic()

@@ -10,14 +10,15 @@ from typing import Any
 
 import redis
 from kafka import KafkaAdminClient, errors
-from kafka.admin import ConfigResource
 from kafka.partitioner import murmur2
 from redis import Redis, RedisError
 
 from newsloom.domain.errors import UserError
 from newsloom.runtime.errors import Unavailable
+from newsloom.runtime.kafka import provisioning
 from newsloom.runtime.kafka.kafka_python_patches import REFUSED, Network, connect_failures
 from newsloom.runtime.kafka.topics import Topics, configurations
+from newsloom.runtime.redis_failover import follow_failovers
 from newsloom.runtime.settings.cluster import ClusterSettings
 
 __all__ = ["TRANSIENT", "Cluster", "ClusterSettings"]
@@ -54,7 +55,7 @@ class Cluster:
             "ssl_certfile": settings.cert_file,
             "ssl_keyfile": settings.key_file,
         }
-        return Redis.from_url(
+        client = Redis.from_url(
             settings.url.get_secret_value(),
             username=settings.username,
             password=settings.secret,
@@ -62,6 +63,7 @@ class Cluster:
             socket_connect_timeout=5,
             **{name: str(path) for name, path in files.items() if path},
         )
+        return follow_failovers(client)
 
     @cached_property
     def kafka_tls(self) -> ssl.SSLContext | None:
@@ -117,23 +119,10 @@ class Cluster:
         return int(murmur2(key) & 0x7FFFFFFF) % self.partitions(topic)
 
     def create_topics(self) -> None:
-        """Creates those that are missing, and brings the others' retention up to date."""
+        """Creates those that are missing, and brings the others' settings up to date."""
         settings = self.settings.kafka
-        wanted = configurations(self.topics, settings)
         with self.admin() as admin:
-            replicas = settings.replicas or min(3, len(admin.describe_cluster()["brokers"]))
-            shape = {"num_partitions": settings.partitions, "replication_factor": replicas}
-            safety = {"min.insync.replicas": str(2 if replicas >= 3 else 1)}
-            existing = set(admin.list_topics())
-            for name, configs in wanted.items():
-                if name in existing:
-                    _configure(admin, name, configs)
-                    continue
-                try:
-                    admin.create_topics({name: shape | {"configs": configs | safety}})
-                except errors.TopicAlreadyExistsError:
-                    continue  # another service is starting too
-            admin.wait_for_topics(list(wanted), timeout_ms=30_000)
+            provisioning.provide(admin, settings, configurations(self.topics, settings))
             self._count_partitions(admin)
         if self._partitions[self.topics.analyzed] != self._partitions[self.topics.events]:
             raise UserError(
@@ -141,18 +130,21 @@ class Cluster:
                 "as each other, since a channel has the same one in both"
             )
 
+    def replication_problems(self) -> list[str]:
+        """Only an operator can add replicas to a topic."""
+        with self.admin() as admin:
+            intended = provisioning.intended_replicas(admin, self.settings.kafka)
+            counts = provisioning.replica_counts(admin, list(astuple(self.topics)))
+        return [
+            f"topic {name} has {count} of {intended} replicas; reassign it, or set kafka.replicas"
+            for name, count in counts.items()
+            if count < intended
+        ]
+
     def _count_partitions(self, admin: Any) -> None:
         names = sorted(set(astuple(self.topics)) & set(admin.list_topics()))
         for topic in admin.describe_topics(names):
             self._partitions[topic["name"]] = len(topic["partitions"])
-
-
-def _configure(admin: Any, topic: str, configs: dict[str, str]) -> None:
-    resource = ConfigResource("TOPIC", topic, configs)
-    answer = admin.alter_configs([resource], raise_on_unknown=False, incremental=True)
-    if (outcome := answer["topic"][topic]) != "OK":
-        # Going on would leave killed text in Kafka for longer than we say.
-        raise errors.KafkaError(f"could not set the retention of {topic}: {outcome}")
 
 
 @contextmanager

@@ -40,6 +40,7 @@ def hang(request, context):
 METHODS = {
     "Read": grpc.unary_unary_rpc_method_handler(lambda request, _: request),
     "Edit": grpc.unary_unary_rpc_method_handler(lambda request, _: request),
+    "Peer": grpc.unary_unary_rpc_method_handler(lambda _, context: context.peer().encode()),
     "Fail": grpc.unary_unary_rpc_method_handler(fail),
     "Hang": grpc.unary_unary_rpc_method_handler(hang),
     "Abort": grpc.unary_unary_rpc_method_handler(lambda _, c: c.abort(grpc.StatusCode.ABORTED, "")),
@@ -150,3 +151,12 @@ def test_a_taken_port_is_not_shared():
         serve_grpc(ServerSettings(grpc_port=port), []),
     ):
         pass
+
+
+def test_callers_can_be_made_to_connect_again_and_lose_no_call():
+    with (
+        serve_grpc(OPEN, [API], connection_seconds=0.2) as port,
+        dial(f"127.0.0.1:{port}", OPEN) as channel,
+    ):
+        seen = set()
+        wait_until(lambda: seen.add(channel.unary_unary("/test.Desk/Peer")(b"")) or len(seen) > 2)

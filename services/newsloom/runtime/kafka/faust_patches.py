@@ -29,3 +29,9 @@ async def commit_offsets(app: Any, topic: str, done: Mapping[int, int], seconds:
         return True
 
     return bool(offsets and await thread.call_thread(commit))
+
+
+def group_error(app: Any) -> Exception | None:
+    """Why the group refused us. aiokafka keeps it for a fetch, which Faust then never makes."""
+    consumer = getattr(app.consumer._thread, "_consumer", None)
+    return getattr(getattr(consumer, "_coordinator", None), "_pending_exception", None)

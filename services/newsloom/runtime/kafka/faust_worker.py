@@ -12,12 +12,13 @@ from contextlib import suppress
 from typing import Any
 
 import faust
-from aiokafka.errors import KafkaError
+from aiokafka.errors import GroupAuthorizationFailedError, InvalidSessionTimeoutError, KafkaError
 from faust.types import TP
 
+from newsloom.domain.errors import UserError
 from newsloom.runtime.cluster import Cluster
 from newsloom.runtime.kafka.consumer import Message
-from newsloom.runtime.kafka.faust_patches import commit_offsets
+from newsloom.runtime.kafka.faust_patches import commit_offsets, group_error
 from newsloom.runtime.kafka.partition_runner import RETRY_SECONDS, Partitions
 from newsloom.runtime.metrics import LAG
 
@@ -25,6 +26,9 @@ log = logging.getLogger(__name__)
 
 COMMIT_SECONDS = 0.5
 HANDOVER_SECONDS = 5
+# Faust stops polling while its buffer is full, as it is all through a threader's rebuild.
+# The next owner would only begin the rebuild again.
+LONGEST_PAUSE_SECONDS = 7 * 24 * 3600
 
 
 class _App(faust.App):
@@ -71,6 +75,7 @@ class _Worker:
         try:
             while not stage.done():
                 await asyncio.wait([stage], timeout=COMMIT_SECONDS)
+                _raise_if_final(group_error(app) or app.crash_reason, partitions)
                 if failure := app.crash_reason or (starting.done() and starting.exception()):
                     raise failure
                 LAG.labels(partitions.name).set(self._inbox.lag())
@@ -116,6 +121,17 @@ class _Worker:
             self._committed = done
 
 
+def _raise_if_final(error: BaseException | None, partitions: Partitions) -> None:
+    cluster = partitions.cluster
+    if isinstance(error, InvalidSessionTimeoutError):
+        raise UserError(
+            f"Kafka refuses a session of {cluster.settings.kafka.session_seconds:g} s; set "
+            "kafka.session_seconds between its group.min.session.timeout.ms and its maximum"
+        )
+    if isinstance(error, GroupAuthorizationFailedError):
+        raise UserError(f"Kafka's ACLs do not let us read as {cluster.group(partitions.name)}")
+
+
 def _app(cluster: Cluster, name: str) -> faust.App:
     settings = cluster.settings.kafka
     return _App(
@@ -127,6 +143,7 @@ def _app(cluster: Cluster, name: str) -> faust.App:
         broker_session_timeout=settings.session_seconds,
         broker_heartbeat_interval=min(1, settings.session_seconds / 4),
         broker_request_timeout=max(90, settings.session_seconds),
+        broker_max_poll_interval=LONGEST_PAUSE_SECONDS,
         broker_max_poll_records=32,
         consumer_auto_offset_reset="earliest",
         # The stage decodes, since a record that Faust cannot decode stalls it.

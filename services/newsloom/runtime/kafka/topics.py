@@ -5,7 +5,8 @@ from typing import Self
 
 from newsloom.runtime.settings.cluster import KafkaSettings
 
-MAX_RECORD_BYTES = 32 << 20  # the largest article, with its analysis
+MAX_RECORD_BYTES = 32 << 20  # room for an editor's largest command, and its update
+LEAST_RECORD_BYTES = 8 << 20  # room for any article, with its analysis
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ def segment_seconds(settings: KafkaSettings) -> float:
 def configurations(topics: Topics, settings: KafkaSettings) -> dict[str, dict[str, str]]:
     """Each topic's settings, chosen so that killed text is gone within `retention_hours`."""
     segment_ms = round(segment_seconds(settings) * 1000)
-    common = {"segment.ms": str(segment_ms), "max.message.bytes": str(MAX_RECORD_BYTES)}
+    as_sent = {"compression.type": "producer"}  # a broker's own codec may be one that we lack
+    common = as_sent | {"segment.ms": str(segment_ms), "max.message.bytes": str(MAX_RECORD_BYTES)}
     expiring = {"retention.ms": str(8 * segment_ms), "retention.bytes": "-1"}
     compacted = {
         "max.compaction.lag.ms": str(5 * segment_ms),
@@ -51,7 +53,7 @@ def configurations(topics: Topics, settings: KafkaSettings) -> dict[str, dict[st
         topics.analyzed: common | expiring | {"cleanup.policy": "delete"},
         topics.events: common | compacted | {"cleanup.policy": "compact"},
         topics.ledger: common | compacted | {"cleanup.policy": "compact"},
-        topics.kills: {"cleanup.policy": "compact"},  # it holds no words
+        topics.kills: as_sent | {"cleanup.policy": "compact"},  # it holds no words
         topics.watches: common | {"cleanup.policy": "compact"},  # nor does this
         topics.dead: common | expiring | {"cleanup.policy": "delete"},
     }

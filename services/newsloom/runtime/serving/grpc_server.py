@@ -107,14 +107,22 @@ def grpc_port(settings: ServerSettings) -> int:
 
 @contextmanager
 def serve_grpc(
-    settings: ServerSettings, apis: Sequence[Api], ready: Callable[[], bool] = lambda: True
+    settings: ServerSettings,
+    apis: Sequence[Api],
+    ready: Callable[[], bool] = lambda: True,
+    connection_seconds: float = 0,
 ) -> Iterator[int]:
-    """Yields the port."""
+    """Yields the port.
+
+    A caller looks for new replicas only when a connection ends, so `connection_seconds` can have
+    it connect again that often. Calls under way are finished.
+    """
+    age = [("grpc.max_connection_age_ms", round(connection_seconds * 1000))]
     edits = {f"/{api.name}/{method}" for api in apis for method in api.edits}
     server = grpc.server(
         ThreadPoolExecutor(MAX_CALLS, thread_name_prefix="grpc"),
         interceptors=[Guard(settings, edits)],
-        options=OPTIONS,
+        options=OPTIONS + age if connection_seconds else OPTIONS,
         maximum_concurrent_rpcs=MAX_CALLS,
     )
     for api in apis:

@@ -58,7 +58,7 @@ class KafkaSettings(_Secured):
         8, ge=1, le=1024, description="Of each new topic: the most workers of a kind that can help."
     )
     replicas: int | None = Field(
-        None, ge=1, description="Of each new topic. By default 3, or every broker if fewer."
+        None, ge=1, description="Of each new topic. By default 3, or fewer on a smaller Kafka."
     )
     retention_hours: float = Field(
         168,
