@@ -1,11 +1,15 @@
 """Keeping Python's own pauses out of a process that others are waiting on."""
 
+import ctypes
 import gc
+import platform
 import sys
+from functools import cache
 
 # A thread gives up the interpreter's lock at each row or packet, and may wait this long for it.
 SWITCH_SECONDS = 0.0005
 YOUNG_OBJECTS = 20_000
+M_MMAP_THRESHOLD, MAPPED_BYTES = -3, 256 << 10
 
 
 def shorten_pauses() -> None:
@@ -17,3 +21,13 @@ def shorten_pauses() -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS)
+
+
+@cache
+def keep_zeros_free() -> None:
+    """Call it before making large, mostly untouched arrays that will be freed and made again.
+
+    glibc would take the next ones from its heap and clear them, so that every page took memory.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, MAPPED_BYTES)

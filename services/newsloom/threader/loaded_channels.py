@@ -2,9 +2,11 @@
 
 from collections import OrderedDict
 
+from newsloom.runtime.gc_tuning import keep_zeros_free
 from newsloom.threader.channel import Channel
 
 ALWAYS_LOADED = 32
+FEW = 8  # with more, engines may soon be freed, so the allocator is told before they are made
 
 
 class LoadedChannels:
@@ -18,6 +20,8 @@ class LoadedChannels:
         self._turn += 1
         self._used[channel.name] = channel, self._turn
         self._used.move_to_end(channel.name)
+        if len(self._used) > FEW:
+            keep_zeros_free()
         for name in list(self._used)[:-ALWAYS_LOADED]:
             idle, turn = self._used[name]
             # Loading costs by the article, so a full window must be idle for longer.

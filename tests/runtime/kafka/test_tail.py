@@ -1,15 +1,17 @@
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import ArticleRecord, LogEntry, ThreadUpdate, TitleRecord
 from newsloom.domain.errors import UserError
-from newsloom.runtime.cluster import TRANSIENT
+from newsloom.runtime.cluster import TRANSIENT, Cluster
 from newsloom.runtime.kafka import tail
 from newsloom.runtime.kafka.producer import FencingProducer, Producer, Record
 from newsloom.runtime.kafka.tail import follow
+from newsloom.runtime.settings.cluster import InstallationSettings
 
 CHANNEL = "desk/é 1"
 
@@ -74,3 +76,17 @@ def test_a_stray_record_is_passed_over(cluster):
 def test_a_replica_of_another_log_is_refused(cluster):
     with pytest.raises(UserError, match="delete its data folder"):
         catch_up(cluster, '{"0": 99}')
+
+
+def test_a_log_that_lost_its_end_and_grew_again_is_refused(cluster):
+    publish(cluster, update(1), update(2))
+    _, bookmark = catch_up(cluster)
+    regrown = Cluster(
+        replace(cluster.settings, installation=InstallationSettings(prefix=f"{cluster.prefix}-2"))
+    )
+    regrown.create_topics()
+    other = update(2)
+    other.update.key = "another"
+    publish(regrown, update(1), other, update(3))
+    with pytest.raises(UserError, match="no longer holds"):
+        catch_up(regrown, bookmark)

@@ -34,11 +34,14 @@ def warm_up() -> None:
 
 
 def keep_prepared(archive: Archive, stop: threading.Event) -> None:
+    prepared: dict[str, int] = {}
     while not stop.is_set():
         try:
             for head in archive.heads():
-                with archive.read(head.channel) as snapshot:
-                    _prepare(snapshot)
+                if prepared.get(head.channel) != head.sequence:  # an idle channel stays closed
+                    with archive.read(head.channel) as snapshot:
+                        _prepare(snapshot)
+                    prepared[head.channel] = head.sequence
         except Exception:
             log.exception("overviews could not be prepared; trying again")
         stop.wait(REST_SECONDS)

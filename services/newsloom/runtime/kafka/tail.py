@@ -8,6 +8,7 @@ from contextlib import closing
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+import xxhash
 from google.protobuf.message import DecodeError
 
 from newsloom.contracts.updates_pb2 import LogEntry
@@ -22,6 +23,10 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.4
 RETRY_SECONDS = 0.5
+MARKS = "marks"
+
+# In each partition, the offset and digest of the last update read. Updates are never compacted.
+Marks = dict[int, tuple[int, int]]
 
 
 def key_of(entry: LogEntry) -> bytes:
@@ -71,7 +76,11 @@ class TailBatch(NamedTuple):
 
 def follow(cluster: Cluster, bookmark: str, stop: threading.Event) -> Iterator[TailBatch]:
     """Yields at least twice a second, with or without entries. An empty bookmark is the start."""
-    positions = {int(number): offset for number, offset in json.loads(bookmark or "{}").items()}
+    saved = json.loads(bookmark or "{}")
+    marks: Marks = {
+        int(number): (at, digest) for number, (at, digest) in saved.pop(MARKS, {}).items()
+    }
+    positions = {int(number): offset for number, offset in saved.items()}
     goal: dict[int, int] | None = None
     caught_up = False
     while not stop.is_set():
@@ -79,32 +88,56 @@ def follow(cluster: Cluster, bookmark: str, stop: threading.Event) -> Iterator[T
             topic = cluster.topics.events
             positions = dict.fromkeys(range(cluster.partitions(topic)), 0) | positions
             with closing(Reader(cluster, topic, positions)) as reader:
-                goal = goal or _goal(reader)
+                ends = _checked_ends(cluster, reader, marks)
+                goal = goal or ends
                 held: dict[int, list[tuple[int, LogEntry]]] = {number: [] for number in positions}
                 while not stop.is_set():
-                    entries = _whole_steps(reader.poll(POLL_SECONDS), held)
+                    messages = reader.poll(POLL_SECONDS)
+                    if any(each.offset < positions[each.partition] for each in messages):
+                        break  # the broker sent us back to the start, so check the log again
+                    entries = _whole_steps(messages, held, marks)
                     positions = reader.positions | {n: run[0][0] for n, run in held.items() if run}
                     caught_up = caught_up or all(reader.positions[n] >= goal[n] for n in goal)
                     LAG.labels("events").set(reader.lag())
-                    yield TailBatch(entries, json.dumps(positions), caught_up)
+                    yield TailBatch(entries, _bookmark(positions, marks), caught_up)
         except TRANSIENT as error:
             log.warning("cannot read the updates; trying again", extra={"cause": repr(error)})
-            yield TailBatch([], json.dumps(positions), caught_up)
+            yield TailBatch([], _bookmark(positions, marks), caught_up)
             stop.wait(RETRY_SECONDS)
 
 
-def _goal(reader: Reader) -> dict[int, int]:
+def _bookmark(positions: dict[int, int], marks: Marks) -> str:
+    return json.dumps({**positions, MARKS: marks})
+
+
+def _checked_ends(cluster: Cluster, reader: Reader, marks: Marks) -> dict[int, int]:
+    """A log that lost its end may have grown again, and would use our numbers for other updates."""
     ends = reader.ends()
-    if any(reader.positions[number] > end for number, end in ends.items()):
+    is_ahead = any(reader.positions[number] > end for number, end in ends.items())
+    if is_ahead or not _still_holds(cluster, marks):
         raise UserError(
-            "this replica has read past the end of Kafka's log, so it was built from another one; "
+            "this replica has read updates that Kafka's log no longer holds; "
             "delete its data folder, and it will rebuild itself"
         )
     return ends
 
 
+def _still_holds(cluster: Cluster, marks: Marks) -> bool:
+    if not marks:
+        return True
+    starts = {number: offset for number, (offset, _) in marks.items()}
+    with closing(Reader(cluster, cluster.topics.events, starts)) as reader:
+        messages = reader.drain({number: offset + 1 for number, offset in starts.items()})
+        found = {m.partition: _mark(m) for m in messages if m.offset == starts[m.partition]}
+    return found == marks
+
+
+def _mark(message: Message) -> tuple[int, int]:
+    return message.offset, xxhash.xxh3_64_intdigest(message.value or b"")
+
+
 def _whole_steps(
-    messages: list[Message], held: dict[int, list[tuple[int, LogEntry]]]
+    messages: list[Message], held: dict[int, list[tuple[int, LogEntry]]], marks: Marks
 ) -> list[LogEntry]:
     """Keeps an article's words in `held` until the update that they belong to has come."""
     entries: list[LogEntry] = []
@@ -122,4 +155,5 @@ def _whole_steps(
         if entry.HasField("update"):
             entries += [entry for _, entry in run]
             run.clear()
+            marks[message.partition] = _mark(message)
     return entries
