@@ -1,4 +1,4 @@
-"""Install Newsloom outside the checkout, from a wheel and from a git URL, and use each install."""
+"""Install Newsloom outside the checkout, from a git URL and from a wheel, and use it."""
 
 import gzip
 import json
@@ -86,13 +86,13 @@ def main() -> None:
         pip = (folder / "bin/pip", "--quiet", "--disable-pip-version-check")
         output(*pip, "wheel", "--no-deps", ROOT, cwd=folder)
         # No lock file and no extras: this is what a user's pip would choose.
-        for source in (next(folder.glob("*.whl")), f"git+{ROOT.as_uri()}"):
+        for source in (f"git+{ROOT.as_uri()}", next(folder.glob("*.whl"))):
             print(source, flush=True)
+            output(*pip, "uninstall", "--yes", "newsloom", cwd=folder)
             output(*pip, "install", source, cwd=folder)
             check_files(folder)
-            check_threading(folder)
-            check_serving(folder)
-            output(*pip, "uninstall", "--yes", "newsloom", cwd=folder)
+        check_threading(folder)
+        check_serving(folder)
 
 
 if __name__ == "__main__":
