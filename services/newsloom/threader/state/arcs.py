@@ -1,6 +1,7 @@
 """A set of arcs, and its repair when articles are withdrawn or split off."""
 
 from collections.abc import Collection, Iterable
+from operator import itemgetter
 from typing import Generic
 
 from newsloom.domain.withdrawal import Key, Link, Order, bridge
@@ -66,7 +67,7 @@ class Arcs(Generic[Key]):
                 removed.append(link)
         orphans = {
             child: similarity
-            for _, child, similarity in removed
+            for _, child, similarity in sorted(removed, key=itemgetter(2))  # the strongest wins
             if child in leaving and child not in self.parents
         }
         added = [link for link in added if link[0] not in leaving and link[1] not in leaving]
