@@ -6,7 +6,7 @@ FEEDS ?= services/newsloom/sample/articles.jsonl
 BENCHMARKS ?= $(filter-out quality _%,$(basename $(notdir $(wildcard benchmarks/*.py))))
 PEER_PYTHON ?= .venv-peers/bin/python
 
-.PHONY: run test lint proto lock up down chaos quality fit fit-words bench
+.PHONY: run test lint proto lock up down chaos quality fit fit-words fit-languages bench
 
 run: .venv/.product
 	$(BIN)/newsloom run $(FEEDS) $(ARGS)
@@ -48,6 +48,10 @@ fit-words: .venv-fit/.tools
 	.venv-fit/bin/python -m scripts.fitting.word_table
 	.venv-fit/bin/python -m scripts.fitting.genre
 
+fit-languages: .venv/.tools
+	$(BIN)/python -m scripts.fitting.piece_table
+	$(BIN)/python -m scripts.fitting.languages
+
 # One at a time, so that they do not share cores. One that fails does not stop the rest.
 bench: .venv/.tools $(PEER_PYTHON)
 	@status=0; for name in $(sort $(BENCHMARKS)); do \
@@ -67,7 +71,7 @@ $(BIN)/pip:
 
 .venv/.tools: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing Newsloom and its development tools in .venv; this takes a minute or two."
-	$(BIN)/python $(PIP) --constraint requirements.lock --editable '.[dev,japanese]'
+	$(BIN)/python $(PIP) --constraint requirements.lock --editable '.[dev,japanese,languages]'
 	@touch $@ .venv/.product
 
 # Apart from .venv, because numba and NLTK import these if they find them, and start more slowly.

@@ -4,7 +4,7 @@ RUN python -m venv /opt/newsloom
 WORKDIR /source
 COPY pyproject.toml requirements.lock README.md LICENSE NOTICE ./
 COPY services services
-RUN /opt/newsloom/bin/pip install --no-cache-dir --constraint requirements.lock ".[japanese]"
+RUN /opt/newsloom/bin/pip install --no-cache-dir --constraint requirements.lock ".[japanese,languages]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --no-create-home newsloom \

@@ -20,6 +20,8 @@ WIRES = "reuters-1987 politics-2019 headlines-2011".split()
 WORD_MONTHS = """2013-01 2013-03 2013-05 2013-07 2013-08 2013-11
     2014-01 2014-02 2014-04 2014-06 2014-08 2014-10""".split()
 MODEL_MONTHS = "2013-02 2013-06 2013-09 2013-12 2014-03 2014-05 2014-09 2014-11".split()
+# Of languages-2022 only what came before this is fitted on.
+LANGUAGES_UNTIL_MS = 1000 * datetime(2022, 11, 1, tzinfo=UTC).timestamp()
 
 
 def _report(problem):
@@ -34,6 +36,12 @@ def _path(name):
 
 def labelled_set(name):
     return read_set(_path("labelled") / name, _report)
+
+
+def early_languages():
+    whole = labelled_set("languages-2022")
+    times = (article.published_ms for article in whole.articles)
+    return whole.only([row for row, ms in enumerate(times) if ms < LANGUAGES_UNTIL_MS])
 
 
 @cache

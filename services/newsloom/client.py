@@ -37,8 +37,12 @@ class Client:
         tls: grpc.ChannelCredentials | None = None,
         timeout: float = 30.0,
         silence: float = 30.0,
+        language: str = "",
     ) -> None:
-        """A link that carries nothing for `silence` seconds is dropped, and `follow` reconnects."""
+        """A link that carries nothing for `silence` seconds is dropped, and `follow` reconnects.
+
+        `language` is the reader's, as in Accept-Language: "fr", or "nl, en;q=0.5".
+        """
         options = _OPTIONS + _keepalive(silence)
         self._connection = (
             grpc.secure_channel(address, tls, options)
@@ -48,7 +52,8 @@ class Client:
         self._stub = PublisherServiceStub(self._connection)
         self._watches = WatchServiceStub(self._connection)
         self._channel = channel
-        self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        metadata = {"authorization": token and f"Bearer {token}", "accept-language": language}
+        self._metadata = tuple((name, value) for name, value in metadata.items() if value)
         self._timeout = timeout
 
     def __enter__(self) -> Self:

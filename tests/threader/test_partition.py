@@ -201,3 +201,11 @@ def test_state_in_a_newer_format_is_refused(rig):
     rig.cluster.redis().hset(rig.cluster.key("threader", str(rig.number)), "format", 2)
     with pytest.raises(UserError, match="upgrade"):
         rig.take_over()
+
+
+def test_articles_from_a_preprocessor_with_another_encoder_are_not_lost(rig, undisturbed, encoder):
+    partition, analyze = rig.take_over(), Analyzer(encode=encoder.encode).analyze
+    articles = [each.analyzed.article for each in rig.packs[0]]
+    inputs = [ThreaderInput(analyzed=each) for each in analyze(articles).messages()]
+    partition.process([rig.record(0, inputs)])
+    assert rig.log() == undisturbed[: 2 * len(inputs)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from newsloom.app.threading_settings import analyzer_for
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.threader.batch_run import thread_all
@@ -20,7 +21,7 @@ Figures = dict[str, str | float]
 
 
 def scored(labelled: LabelledSet, profile: Profile, model: Array | None = None) -> Figures:
-    threading = thread_all([Analyzer(profile.name).analyze(labelled.articles)], profile, model)
+    threading = thread_all([analyzer_for(profile).analyze(labelled.articles)], profile, model)
     figures = score(threading, labelled.labels, labelled.level)
     named: Figures = {"set": labelled.name, "level": labelled.level}
     return named | {name: round(value, 3) for name, value in figures.items()}

@@ -52,11 +52,11 @@ def thread_packed(
     analyzer: Analyzer | None = None,
 ) -> ThreadedBatch:
     from newsloom.app.compiling import announced_compiling
-    from newsloom.preprocessor.analyzer import Analyzer
+    from newsloom.app.threading_settings import analyzer_for
     from newsloom.threader.batch_run import thread_prepared
 
     with announced_compiling(report.note):
-        analyzer = analyzer or Analyzer(profile.name)
+        analyzer = analyzer or analyzer_for(profile)
         analyzer.analyze([Article()])  # loads its loops and word lists
         threading = thread_prepared(_analyzed(arriving, analyzer, report), profile)
     report.clear()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from newsloom.app.daemon import allow_many_connections, stop_on_signal
 from newsloom.app.exits import FAILED
-from newsloom.app.threading_settings import load_profile
+from newsloom.app.threading_settings import analyzer_for, load_profile
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.batch import Analyze
 from newsloom.domain.errors import UserError
@@ -73,10 +73,8 @@ def _wait_for_servers(cluster: Cluster, stop: threading.Event) -> bool:
     return False
 
 
-def _analyze() -> Analyze:
-    from newsloom.preprocessor.analyzer import Analyzer
-
-    analyzer = Analyzer(load_profile().name)
+def _analyze(encoder: str | None = None) -> Analyze:
+    analyzer = analyzer_for(load_profile(encoder=encoder))
     # Loads the models and compiled loops now, so that the first article does not wait for them.
     analyzer.analyze([Article(title="Rivers rise", body="The rivers rose again on Monday.")])
     return analyzer.analyze
@@ -119,7 +117,7 @@ def _lattice() -> Serve:
     from newsloom.lattice import worker
     from newsloom.lattice.settings import LatticeSettings
 
-    settings, analyze = load(LatticeSettings, "lattice"), _analyze()
+    settings, analyze = load(LatticeSettings, "lattice"), _analyze("default")
     days = load(ArchiveSettings, "archive").retention_days
     return lambda cluster, server, stop, http: worker.serve(
         cluster, settings, server, stop, analyze, days, http

@@ -18,3 +18,10 @@ Threshold = Annotated[
 Parents = Annotated[
     int | None, typer.Option(metavar="N", help="The most parents that an article may have.")
 ]
+Encoder = Annotated[
+    str | None,
+    typer.Option(
+        metavar="default|multilingual",
+        help="`multilingual` threads across languages better, and needs the extra `languages`.",
+    ),
+]

@@ -87,6 +87,8 @@ class ThreadSummary(_message.Message):
     CHANGED_FIELD_NUMBER: _builtins.int
     LATEST_TITLE_FIELD_NUMBER: _builtins.int
     PERIOD_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     title: _builtins.str
     renamed: _builtins.bool
@@ -113,6 +115,8 @@ class ThreadSummary(_message.Message):
     changed: _builtins.int
     """The last update that changed it."""
     latest_title: _builtins.str
+    language: _builtins.str
+    """That of its headlines and names here: the reader's, or else the channel's commonest."""
     @_builtins.property
     def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Key names, the most telling first."""
@@ -124,6 +128,10 @@ class ThreadSummary(_message.Message):
     @_builtins.property
     def period(self) -> Global___ThreadSummary.InPeriod:
         """Only among top stories."""
+
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of its reports, the commonest first, such as "en" and "pt"."""
 
     def __init__(
         self,
@@ -148,10 +156,12 @@ class ThreadSummary(_message.Message):
         changed: _builtins.int = ...,
         latest_title: _builtins.str = ...,
         period: Global___ThreadSummary.InPeriod | None = ...,
+        languages: _abc.Iterable[_builtins.str] | None = ...,
+        language: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["period", b"period"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["advisory", b"advisory", "articles", b"articles", "breaking", b"breaking", "breaking_ms", b"breaking_ms", "changed", b"changed", "events", b"events", "first_ms", b"first_ms", "id", b"id", "latest_ms", b"latest_ms", "latest_title", b"latest_title", "muted", b"muted", "names", b"names", "period", b"period", "pinned", b"pinned", "renamed", b"renamed", "reports", b"reports", "routine", b"routine", "sources", b"sources", "sparkline", b"sparkline", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["advisory", b"advisory", "articles", b"articles", "breaking", b"breaking", "breaking_ms", b"breaking_ms", "changed", b"changed", "events", b"events", "first_ms", b"first_ms", "id", b"id", "language", b"language", "languages", b"languages", "latest_ms", b"latest_ms", "latest_title", b"latest_title", "muted", b"muted", "names", b"names", "period", b"period", "pinned", b"pinned", "renamed", b"renamed", "reports", b"reports", "routine", b"routine", "sources", b"sources", "sparkline", b"sparkline", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -424,6 +434,7 @@ class ListChannelsResponse(_message.Message):
         CLOCK_MS_FIELD_NUMBER: _builtins.int
         ARTICLES_FIELD_NUMBER: _builtins.int
         THREADS_FIELD_NUMBER: _builtins.int
+        LANGUAGES_FIELD_NUMBER: _builtins.int
         HISTORY_FIELD_NUMBER: _builtins.int
         name: _builtins.str
         sequence: _builtins.int
@@ -431,6 +442,10 @@ class ListChannelsResponse(_message.Message):
         articles: _builtins.int
         threads: _builtins.int
         history: _builtins.str
+        @_builtins.property
+        def languages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """Those of its latest articles, the commonest first."""
+
         def __init__(
             self,
             *,
@@ -439,11 +454,12 @@ class ListChannelsResponse(_message.Message):
             clock_ms: _builtins.int = ...,
             articles: _builtins.int = ...,
             threads: _builtins.int = ...,
+            languages: _abc.Iterable[_builtins.str] | None = ...,
             history: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "clock_ms", b"clock_ms", "history", b"history", "name", b"name", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["articles", b"articles", "clock_ms", b"clock_ms", "history", b"history", "languages", b"languages", "name", b"name", "sequence", b"sequence", "threads", b"threads"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.contracts.articles_pb2 import Analysis, Analyzed, Article
+from newsloom.domain.signature import SIGNATURE, is_well_formed, packed, unpacked
 from newsloom.domain.terms import TERM, TRAITS
 
 
-def check_layout(terms: bytes, traits: bytes) -> None:
-    if len(terms) % TERM.itemsize or len(traits) != TRAITS.itemsize:
+def check_layout(terms: bytes, traits: bytes, signature: bytes) -> None:
+    is_whole = len(terms) % TERM.itemsize == 0 and len(traits) == TRAITS.itemsize
+    if not (is_whole and is_well_formed(signature)):
         raise ValueError("an article's analysis is malformed")
 
 
@@ -24,6 +26,7 @@ class AnalyzedBatch:
     terms: NDArray[np.void]
     bounds: NDArray[np.int64]
     traits: NDArray[np.void]
+    signatures: NDArray[np.void]
 
     def __len__(self) -> int:
         return len(self.articles)
@@ -35,6 +38,7 @@ class AnalyzedBatch:
         return Analysis(
             terms=self.terms_of(row).tobytes(),
             traits=self.traits[row].tobytes(),
+            signature=packed(self.signatures[row]),
         )
 
     def messages(self) -> list[Analyzed]:
@@ -48,13 +52,15 @@ class AnalyzedBatch:
         """Raises ValueError if an analysis is not laid out as `terms` says."""
         terms = [analysis.terms for analysis in analyses]
         traits = [analysis.traits for analysis in analyses]
-        for packed in zip(terms, traits, strict=True):
-            check_layout(*packed)
+        signatures = [analysis.signature for analysis in analyses]
+        for fields in zip(terms, traits, signatures, strict=True):
+            check_layout(*fields)
         return cls(
             articles,
             np.frombuffer(bytearray().join(terms), TERM),
             np.cumsum([0, *map(len, terms)], dtype=np.int64) // TERM.itemsize,
             np.frombuffer(bytearray().join(traits), TRAITS),
+            unpacked(signatures),
         )
 
     @classmethod
@@ -68,6 +74,7 @@ class AnalyzedBatch:
             np.concatenate([batch.terms.view(np.uint8) for batch in batches]).view(TERM),
             np.cumsum(sizes, dtype=np.int64),
             np.concatenate([batch.traits.view(np.uint8) for batch in batches]).view(TRAITS),
+            np.concatenate([batch.signatures.view(np.uint8) for batch in batches]).view(SIGNATURE),
         )
 
     def take(self, rows: NDArray[np.int64]) -> Self:
@@ -76,7 +83,7 @@ class AnalyzedBatch:
         places = np.repeat(self.bounds[rows] - bounds[:-1], sizes) + np.arange(bounds[-1])
         articles = [self.articles[row] for row in rows.tolist()]
         terms = self.terms.take(places)
-        return type(self)(articles, terms, bounds, self.traits[rows])
+        return type(self)(articles, terms, bounds, self.traits[rows], self.signatures.take(rows))
 
 
 class Analyze(Protocol):

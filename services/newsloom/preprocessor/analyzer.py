@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.errors import UserError
+from newsloom.domain.language_tags import primary_language
+from newsloom.domain.signature import ENCODERS, ENGLISH, SIGNATURE, language_number
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, SINCE_FORMAT_1, TRAITS
 from newsloom.domain.withdrawal import WITHDRAWALS
 from newsloom.preprocessor import language_id, languages
@@ -17,6 +20,9 @@ from newsloom.preprocessor.capitals import mark_names
 from newsloom.preprocessor.credits import drop_credits
 from newsloom.preprocessor.fingerprints import add_traits
 from newsloom.preprocessor.japanese import scan_japanese
+from newsloom.preprocessor.multilingual import piece_table
+from newsloom.preprocessor.multilingual.sounds import add_sounds
+from newsloom.preprocessor.multilingual.vectors import Encode, opening
 from newsloom.preprocessor.normalize import DECIMAL_COMMA
 from newsloom.preprocessor.profiles import VOCABULARIES
 from newsloom.preprocessor.proper_names import keep_names_whole
@@ -35,13 +41,19 @@ Part = tuple[list[int], AnalyzedBatch]  # some of a batch's rows, and their anal
 class Analyzer:
     """An article's analysis depends on that article alone. Safe to share between threads.
 
-    `stop_words`, if given, replace those of every language.
+    `stop_words`, if given, replace those of every language. `encode` is the multilingual
+    encoder, which replaces the default.
     """
 
-    def __init__(self, profile: str = "default", stop_words: Iterable[str] | None = None) -> None:
+    def __init__(
+        self,
+        profile: str = "default",
+        stop_words: Iterable[str] | None = None,
+        encode: Encode | None = None,
+    ) -> None:
         if profile not in VOCABULARIES:
             raise UserError(f"unknown profile {profile!r}: choose default or paper")
-        self._profile = profile
+        self._profile, self._encode = profile, encode
         self._stop_words = None if stop_words is None else frozenset(map(str.lower, stop_words))
         self._vocabulary = lru_cache(_LANGUAGES_KEPT)(self._new_vocabulary)
         self._spellings = SpellingCache()
@@ -59,11 +71,23 @@ class Analyzer:
                 parts += [part for part, _ in self._read(articles, rows, language, extract)]
         whole = AnalyzedBatch.joined([batch for _, batch in parts])
         read = np.array([row for rows, _ in parts for row in rows], np.int64)
-        if np.array_equal(read, np.arange(len(articles))):
-            return whole
-        latest = np.zeros(len(articles), np.int64)
-        np.maximum.at(latest, read, np.arange(len(read)))
-        return whole.take(latest)
+        if not np.array_equal(read, np.arange(len(articles))):
+            latest = np.zeros(len(articles), np.int64)
+            np.maximum.at(latest, read, np.arange(len(read)))
+            whole = whole.take(latest)
+        if not every_use:
+            self._add_vectors(articles, whole.signatures)
+        return whole
+
+    def _add_vectors(self, articles: Sequence[Article], signatures: NDArray[np.void]) -> None:
+        """By default English needs none, since the threader has its own from the terms."""
+        if self._encode:
+            signatures["encoder"], rows = ENCODERS.index("multilingual"), np.arange(len(articles))
+        else:
+            rows = np.flatnonzero(signatures["language"] != ENGLISH)
+        if len(rows):
+            texts = [opening(*_sections(articles[row], keep_labels=False)) for row in rows.tolist()]
+            signatures["vector"][rows] = (self._encode or piece_table.encode)(texts)
 
     def _as_declared(
         self, articles: Sequence[Article], extract: Extract
@@ -75,13 +99,13 @@ class Analyzer:
         parts: list[Part] = []
         corrected: dict[str, list[int]] = defaultdict(list)
         for tag, rows in declared.items():
-            assumed = languages.primary_language(tag) or "en"
+            assumed = primary_language(tag) or "en"
             for part, doubts in self._read(articles, rows, assumed, extract):
                 parts.append(part)
                 for row in doubts:
                     if (found := language_id.detect(articles[row], assumed)) != assumed:
                         corrected[found].append(row)
-            if not languages.primary_language(tag):
+            if not primary_language(tag):
                 for row in rows:
                     articles[row].language = assumed
         for language, rows in corrected.items():
@@ -111,7 +135,12 @@ class Analyzer:
             traits["form"] |= SINCE_FORMAT_1
             if not is_default:
                 terms["flags"] &= IN_TITLE | IN_LEAD
-            batch = AnalyzedBatch([articles[row] for row in chunk], terms, bounds, traits)
+            signatures = np.zeros(len(chunk), SIGNATURE)
+            if is_default:
+                signatures["language"] = language_number(language)
+                add_sounds(scanned, language, signatures["sounds"])
+            read = [articles[row] for row in chunk]
+            batch = AnalyzedBatch(read, terms, bounds, traits, signatures)
             yield (chunk, batch), [chunk[at] for at in language_id.doubtful(scanned, language)]
 
     def _new_vocabulary(self, language: str) -> Vocabulary:
@@ -121,18 +150,20 @@ class Analyzer:
         return VOCABULARIES[self._profile](language, stop_words)
 
 
+def _sections(article: Article, keep_labels: bool) -> tuple[bytes, bytes]:
+    if article.status in WITHDRAWALS:
+        return b"", b""
+    title = article.title.encode() if keep_labels else without_labels(article)
+    return title, article.body.encode()
+
+
 def _chunks(
     articles: Sequence[Article], rows: list[int], keep_labels: bool
 ) -> Iterator[tuple[list[int], list[bytes]]]:
     sections: list[bytes] = []
     first = size = 0
     for last, row in enumerate(rows, start=1):
-        article = articles[row]
-        if article.status in WITHDRAWALS:
-            title = body = b""
-        else:
-            title = article.title.encode() if keep_labels else without_labels(article)
-            body = article.body.encode()
+        title, body = _sections(articles[row], keep_labels)
         sections += title, body
         size += len(title) + len(body)
         if size >= _CHUNK_BYTES or last == len(rows):

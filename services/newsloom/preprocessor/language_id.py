@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.jit import compiled_in_place
-from newsloom.preprocessor.languages import primary_language, stop_words
+from newsloom.domain.language_tags import primary_language
+from newsloom.preprocessor.languages import stop_words
 from newsloom.preprocessor.tokens import (
     ACCENTED,
     ENGLISH,

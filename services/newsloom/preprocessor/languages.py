@@ -87,21 +87,6 @@ _NEGATIONS = {
 NEGATING_LETTERS = {"zh": "不没沒未", "ko": "않못없"}
 ELIDING = frozenset({"ca", "fr", "it"})
 CAPITALISING_NOUNS = frozenset({"de", "lb"})
-_OTHER_CODES = """
-    ar/ara da/dan de/deu/ger el/ell/gre en/eng es/spa fa/fas/per fi/fin fr/fra/fre he/heb/iw hi/hin
-    hu/hun id/ind/in it/ita ja/jpn/japanese ko/kor/korean nl/nld/dut no/nor/nb/nob/nn/nno pl/pol
-    pt/por ro/ron/rum ru/rus sv/swe th/tha tr/tur uk/ukr zh/zho/chi/chinese /und/mul/zxx/unknown
-"""
-_SAME_AS = {
-    **{name: code for code, name in {**_NLTK_STEMMERS, **_C_STEMMERS}.items() if code != "ms"},
-    **{code: codes.split("/")[0] for codes in _OTHER_CODES.split() for code in codes.split("/")},
-}
-
-
-def primary_language(tag: str) -> str:
-    """`pt` for `pt-BR`; empty if the tag names no language."""
-    code = tag.strip().lower().replace("_", "-").partition("-")[0]
-    return _SAME_AS.get(code, code)
 
 
 def stemmer(language: str) -> StemWords:

@@ -1,12 +1,13 @@
 """Every call that the publisher answers, whether it came by HTTP or by gRPC."""
 
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.threader_pb2 import EditRequest, MatchRequest
 from newsloom.domain.errors import UserError
+from newsloom.publisher import reader_languages
 from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.archive.history import History
 from newsloom.publisher.edits import history
@@ -40,9 +41,12 @@ class PublisherApi:
         self.lattice = LatticeProxy(archive, peers, self.check_ready)
         self.ready = ready
 
-    def read(self, channel: str) -> AbstractContextManager[Snapshot]:
+    @contextmanager
+    def read(self, channel: str) -> Iterator[Snapshot]:
         self.check_ready()
-        return self.archive.read(channel)
+        with self.archive.read(channel) as snapshot:
+            snapshot.reader_languages = reader_languages.wanted()
+            yield snapshot
 
     def check_ready(self) -> None:
         # Part way through a replay, the archive may hold text that has since been killed.

@@ -15,6 +15,7 @@ from newsloom.contracts.publisher_pb2 import (
     SubscribeResponse,
 )
 from newsloom.contracts.publisher_pb2_grpc import add_PublisherServiceServicer_to_server
+from newsloom.publisher import reader_languages
 from newsloom.publisher.api import PublisherApi, selection_of
 from newsloom.publisher.live import Broadcasts, SubscriberLimit
 from newsloom.runtime.errors import Unavailable
@@ -25,7 +26,12 @@ RECHECK_SECONDS = 30
 
 
 def unary(answer: Callable[[Any], Any]) -> Callable[[Any, grpc.ServicerContext], Any]:
-    return lambda request, context: answer(request)
+    def call(request: Any, context: grpc.ServicerContext) -> Any:
+        header = dict(context.invocation_metadata()).get(reader_languages.HEADER, "")
+        with reader_languages.accepting(str(header)):
+            return answer(request)
+
+    return call
 
 
 class PublisherRpc:

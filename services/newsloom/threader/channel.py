@@ -66,7 +66,7 @@ def check(message: ThreaderInput) -> None:
         raise ValueError("the article has no key")
     if abs(article.published_ms) > LATEST_MS:
         raise ValueError("the article's time is out of range")
-    check_layout(analysis.terms, analysis.traits)
+    check_layout(analysis.terms, analysis.traits, analysis.signature)
     terms = np.frombuffer(analysis.terms, TERM)
     if len(terms) and (terms["start"] + terms["length"]).max() > len(text_of(article)):
         raise ValueError("the article's terms do not fit its text")

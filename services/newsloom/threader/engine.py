@@ -18,7 +18,7 @@ from newsloom.threader.stored_stats import STATS_FIELDS
 
 def columns_of(batch: AnalyzedBatch) -> Columns:
     arrivals = arrivals_of(batch.articles)
-    return Columns(arrivals, batch.traits, batch.terms, batch.bounds)
+    return Columns(arrivals, batch.traits, batch.terms, batch.bounds, batch.signatures)
 
 
 class Engine:

@@ -1,17 +1,20 @@
 """One partition's channels: taking them over, and the order in which a batch is committed."""
 
+import logging
 import threading
 import time
 import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 
-from newsloom.contracts.articles_pb2 import Article
+from newsloom.contracts.articles_pb2 import Analysis, Article
 from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import LogEntry
 from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.errors import UserError
+from newsloom.domain.signature import encoder_of
 from newsloom.domain.withdrawal import removes_words
 from newsloom.runtime.cluster import Cluster
 from newsloom.runtime.errors import NotFound, Unavailable
@@ -171,12 +174,18 @@ class Partition:
         channels, letters = decode.by_channel(messages, self._belongs)
         for name, items in channels.items():
             for analyzed in (item.input.analyzed for item in items):
-                if is_outdated(analyzed.analysis):  # it waited in the topic through an upgrade
+                if analyzed.HasField("article") and not self._can_use(analyzed.analysis):
                     analyzed.analysis.CopyFrom(self._analyze([analyzed.article]).analysis(0))
             step = self._thread(name, items, letters)
             entries += step.entries
             changes |= recovery.of_channel(name, step.changes)
         return entries, changes, letters
+
+    def _can_use(self, analysis: Analysis) -> bool:
+        """Not if it waited in the topic through an upgrade, or comes from another encoder."""
+        if (encoder := encoder_of(analysis.signature)) != self._profile.encoder:
+            _warn_of_encoder(encoder, self._profile.encoder)
+        return encoder == self._profile.encoder and not is_outdated(analysis)
 
     def _thread(self, name: str, items: list[Item], letters: list[DeadLetter]) -> Step:
         if name not in self._channels:
@@ -219,3 +228,11 @@ class Partition:
             UPDATES.labels(name).inc(count)
         for name, channel in self._channels.items():
             WINDOW_SIZE.labels(name).set(channel.window_size)
+
+
+@cache  # so that it is said once
+def _warn_of_encoder(theirs: str, ours: str) -> None:
+    logging.getLogger(__name__).warning(
+        "a preprocessor has another encoder, so the threader analyses its articles again, slowly",
+        extra={"encoder": theirs, "remedy": f"set NEWSLOOM_THREADER_ENCODER={ours} for it too"},
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from newsloom.domain.errors import UserError
+from newsloom.domain.signature import ENCODERS
 
 LARGEST_WINDOW = 1_000_000
 SHIPPED_MODEL = Path(__file__).with_name("model.npy")
@@ -17,6 +18,8 @@ class Profile:
     threshold: float  # an arc's similarity must be above this
     parents: int
     model: Path = SHIPPED_MODEL
+    encoder: str = "default"
+    encoder_folder: Path | None = None  # its files, if they are not to be downloaded
 
     @property
     def paper(self) -> bool:
@@ -35,6 +38,8 @@ class Profile:
         threshold: float | None = None,
         parents: int | None = None,
         model: Path | None = None,
+        encoder: str = "default",
+        encoder_folder: Path | None = None,
     ) -> Self:
         if name == "paper":
             size = 5 if window is None else window
@@ -48,6 +53,8 @@ class Profile:
             threshold=profile.threshold if threshold is None else threshold,
             parents=profile.parents if parents is None else parents,
             model=model or profile.model,
+            encoder=encoder,
+            encoder_folder=encoder_folder,
         )
         if not 1 <= profile.window <= LARGEST_WINDOW:
             raise UserError(f"the window must hold from 1 to {LARGEST_WINDOW:,} articles")
@@ -55,4 +62,8 @@ class Profile:
             raise UserError("the threshold must be from 0 to 1")
         if profile.parents < 1:
             raise UserError("an article must be allowed at least one parent")
+        if encoder not in ENCODERS:
+            raise UserError(f"there is no encoder {encoder!r}: choose {' or '.join(ENCODERS)}")
+        if profile.paper and encoder != "default":
+            raise UserError("the paper profile compares words alone, so it takes no encoder")
         return profile

@@ -252,7 +252,7 @@ def test_a_time_of_receipt_never_moves_the_clock():
     ],
     ids=["Russian", "Chinese", "Swahili"],
 )
-def test_other_languages_thread_with_their_own_kind(titles):
+def test_a_story_is_followed_in_another_language_than_english(titles):
     first, second, other = threaded(
         [article(str(n), t, minutes=n) for n, t in enumerate(titles)]
     ).thread

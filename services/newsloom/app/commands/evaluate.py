@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from newsloom.app.report import Report
-from newsloom.app.threading_flags import Parents, ProfileName, Threshold, Window
+from newsloom.app.threading_flags import Encoder, Parents, ProfileName, Threshold, Window
 from newsloom.domain.errors import UserError
 
 
@@ -24,6 +24,7 @@ def evaluate(
     window: Window = None,
     threshold: Threshold = None,
     parents: Parents = None,
+    encoder: Encoder = None,
     refit: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Fit a model to the labels and save it here."),
@@ -39,7 +40,7 @@ def evaluate(
     from newsloom.app.labelled_sets import read_set, read_wire
     from newsloom.app.threading_settings import load_profile
 
-    settings = load_profile(profile, window, threshold, parents)
+    settings = load_profile(profile, window, threshold, parents, encoder)
     if refit and settings.paper:
         raise UserError("the paper profile has no model to fit")
     if refit and not refit.parent.is_dir():

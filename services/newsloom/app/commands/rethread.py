@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from newsloom.app.input_flags import Data
-from newsloom.app.threading_flags import Parents, ProfileName, Threshold, Window
+from newsloom.app.threading_flags import Encoder, Parents, ProfileName, Threshold, Window
 
 
 def register(app: typer.Typer) -> None:
@@ -21,6 +21,7 @@ def rethread(
     window: Window = None,
     threshold: Threshold = None,
     parents: Parents = None,
+    encoder: Encoder = None,
 ) -> None:
     """Thread every channel again. Stop `run`, or the cluster's threaders, first."""
     if cluster and data:
@@ -28,16 +29,15 @@ def rethread(
     from newsloom.app.compiling import announced_compiling
     from newsloom.app.daemon import allow_many_connections
     from newsloom.app.report import Report
-    from newsloom.app.threading_settings import load_profile
-    from newsloom.preprocessor.analyzer import Analyzer
+    from newsloom.app.threading_settings import analyzer_for, load_profile
     from newsloom.runtime.settings.archive import ArchiveSettings
     from newsloom.runtime.settings.load import load
 
-    settings = load_profile(profile, window, threshold, parents)
+    settings = load_profile(profile, window, threshold, parents, encoder)
     days = load(ArchiveSettings, "archive").retention_days
     allow_many_connections()
     with Report() as report, announced_compiling(report.note):
-        analyze = Analyzer(settings.name).analyze
+        analyze = analyzer_for(settings).analyze
         if cluster:
             from newsloom.app.archiving.rethread_cluster import rethread_cluster
             from newsloom.runtime.cluster import connected

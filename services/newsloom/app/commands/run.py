@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from newsloom.app.input_flags import Columns, Data, DateOrder, Encoding, Zone, read_options
-from newsloom.app.threading_flags import Parents, ProfileName, Threshold, Window
+from newsloom.app.threading_flags import Encoder, Parents, ProfileName, Threshold, Window
 
 
 def register(app: typer.Typer) -> None:
@@ -32,6 +32,7 @@ def run(
     window: Window = None,
     threshold: Threshold = None,
     parents: Parents = None,
+    encoder: Encoder = None,
     zone: Zone = "UTC",
     columns: Columns = None,
     date_order: DateOrder = None,
@@ -60,7 +61,7 @@ def run(
             load(GathererSettings, "gatherer").with_feeds(
                 feeds or (), channel, zone, options.columns, options.date_order, encoding
             ),
-            load_profile(profile, window, threshold, parents),
+            load_profile(profile, window, threshold, parents, encoder),
             load(ArchiveSettings, "archive"),
             load(PublisherSettings, "publisher"),
         )

@@ -20,7 +20,7 @@ from newsloom.app.input_flags import (
     read_options,
 )
 from newsloom.app.report import Report
-from newsloom.app.threading_flags import Parents, ProfileName, Threshold, Window
+from newsloom.app.threading_flags import Encoder, Parents, ProfileName, Threshold, Window
 
 
 class Format(StrEnum):
@@ -43,6 +43,7 @@ def thread(
     window: Window = None,
     threshold: Threshold = None,
     parents: Parents = None,
+    encoder: Encoder = None,
     output: Annotated[Format, typer.Option("--format", help="What to print.")] = Format.text,
     category: Categories = None,
     since: Since = None,
@@ -56,7 +57,7 @@ def thread(
     from newsloom.app.pipeline import Files, thread_files
     from newsloom.app.threading_settings import load_profile
 
-    settings = load_profile(profile, window, threshold, parents)
+    settings = load_profile(profile, window, threshold, parents, encoder)
     options = read_options(zone, columns, date_order, encoding)
     inputs = Files(files, options, Filters.parse(category, since, until))
     with Report() as report:

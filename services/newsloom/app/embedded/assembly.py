@@ -16,6 +16,7 @@ from newsloom.app.embedded.settings import AllSettings
 from newsloom.app.embedded.stages import Stages
 from newsloom.app.embedded.stores import open_stores
 from newsloom.app.embedded.warm_up import warm
+from newsloom.app.threading_settings import analyzer_for
 from newsloom.contracts.gatherer_pb2 import (
     ListFeedsRequest,
     ListFeedsResponse,
@@ -30,7 +31,6 @@ from newsloom.gatherer import rpc as gatherer_rpc
 from newsloom.gatherer.embedded import Gathering, gathering
 from newsloom.lattice import rpc as lattice_rpc
 from newsloom.lattice.queries import Queries
-from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.service import Publisher
 from newsloom.publisher.watches.log import LocalWatchLog
@@ -79,7 +79,7 @@ def _serve(
     stop: threading.Event,
     read_again: Callable[[], AllSettings],
 ) -> None:
-    analyze = Analyzer(settings.profile.name).analyze
+    analyze = analyzer_for(settings.profile).analyze
     serve_http = stack.enter_context(starting(settings.server, listener, holds_calls=True))
     channels, archive, index = open_stores(
         stack, folder, settings.profile, settings.archive.retention_days, analyze

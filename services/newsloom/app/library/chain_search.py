@@ -61,7 +61,7 @@ def chains(
     The settings are that command's flags. `connect` is two ids, and `score` is lists of ids.
     """
     with reporting() as report, tuned_meanwhile():
-        settings = load_profile(profile)
+        settings = load_profile(profile, encoder="default")
         search = pb.FindChainsRequest(
             scope=pb.Scope(channel=MAIN, terms=_words(terms), profile=profile),
             top=_count("top", top, 1),

@@ -11,11 +11,10 @@ from newsloom.app.library.results import Threads
 from newsloom.app.library.table import Table, filters_of
 from newsloom.app.pipeline import thread_packed, tuned_meanwhile
 from newsloom.app.read_files import PackedBatch
-from newsloom.app.threading_settings import load_profile
+from newsloom.app.threading_settings import analyzer_for, load_profile
 from newsloom.gatherer.admission.delivery import oldest_first
 from newsloom.gatherer.admission.from_files import now_ms
 from newsloom.gatherer.formats.common.options import DateOrder
-from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.threader.batch_run import Prepared
 from newsloom.threader.engine import Engine
 from newsloom.threader.stepwise_run import StepwiseRun
@@ -28,6 +27,7 @@ def thread(
     window: int | None = None,
     threshold: float | None = None,
     parents: int | None = None,
+    encoder: str | None = None,
     category: str | Iterable[str] | None = None,
     since: str | date | None = None,
     until: str | date | None = None,
@@ -41,7 +41,7 @@ def thread(
     `{"title": "Overskrift"}`. Read the result's `articles` and `threads`, or print it.
     """
     with reporting() as report, tuned_meanwhile():
-        settings = load_profile(profile, window, threshold, parents)
+        settings = load_profile(profile, window, threshold, parents, encoder)
         table, filters = Table(zone, columns, date_order), filters_of(category, since, until)
         batches = table.packed_batches(rows_in(rows), filters, report)
         return Threads(table, thread_packed(batches, settings, report), settings, report.problems)
@@ -57,14 +57,15 @@ class Threader:
         window: int | None = None,
         threshold: float | None = None,
         parents: int | None = None,
+        encoder: str | None = None,
         zone: str = "UTC",
         columns: Mapping[str, str] | None = None,
         date_order: DateOrder | None = None,
     ) -> None:
         with reporting():
-            self._profile = load_profile(profile, window, threshold, parents)
+            self._profile = load_profile(profile, window, threshold, parents, encoder)
             self._table = Table(zone, columns, date_order)
-            self._analyzer = Analyzer(self._profile.name)
+            self._analyzer = analyzer_for(self._profile)
             self._run = StepwiseRun(Engine(self._profile))
 
     def add(self, row: Any) -> Row:

@@ -35,7 +35,9 @@ def queries_over(
         if files.paths:
             if kept and kept.exists():
                 raise UserError(f"{kept} already exists: remove it, or give no FILE to use it")
-            whole = thread_files(files, load_profile(scope.profile), report, analyzer)
+            whole = thread_files(
+                files, load_profile(scope.profile, encoder="default"), report, analyzer
+            )
             report.progress(f"indexing {len(whole.batch):,} articles")
             index = stack.enter_context(closing(Index(kept or temporary_file())))
             index.load(scope.channel, whole)

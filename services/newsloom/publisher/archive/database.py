@@ -62,6 +62,8 @@ CREATE INDEX IF NOT EXISTS articles_in_thread
 CREATE INDEX IF NOT EXISTS articles_by_time
     ON articles (published, thread, outlet, copy_of, routine);
 CREATE INDEX IF NOT EXISTS threads_by_age ON threads (max(latest, backfilled));
+-- Of the articles that are not in English.
+CREATE TABLE IF NOT EXISTS languages (article INTEGER PRIMARY KEY, language);
 CREATE TABLE IF NOT EXISTS amendments (
     sequence, key, origin, thread, PRIMARY KEY (sequence, key)
 ) WITHOUT ROWID;

@@ -8,7 +8,7 @@ from newsloom.publisher.archive.texts import Texts
 from newsloom.publisher.archive.unit_of_work import UnitOfWork
 
 _EMPTIED = (
-    *("articles", "records", "arcs", "threads", "days", "replaced_phrases"),
+    *("articles", "records", "languages", "arcs", "threads", "days", "replaced_phrases"),
     *("touches", "amendments", "reversals", "edited_articles"),
 )
 

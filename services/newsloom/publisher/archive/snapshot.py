@@ -27,6 +27,7 @@ class Snapshot:
         self.db = db
         self.cache = cache
         self.genus_limit = genus_limit
+        self.reader_languages: tuple[str, ...] = ()  # the most wanted first
         self.head = Head(*db.execute("SELECT * FROM head").get)
 
     @property

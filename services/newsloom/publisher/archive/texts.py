@@ -1,11 +1,12 @@
 """Articles' words within one transaction: their records and their place in the search index."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import apsw
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import ArticleRecord
+from newsloom.domain.language_tags import primary_language
 from newsloom.publisher.archive.database import insert
 from newsloom.publisher.archive.fulltext import columns
 
@@ -13,9 +14,11 @@ MERGE_PAGES = 500
 _SET_ERASING = "INSERT INTO search (search, rank) VALUES ('secure-delete', ?)"
 
 
-def index_words(db: apsw.Connection, records: Iterable[tuple[int, ArticleRecord]]) -> None:
+def index_words(db: apsw.Connection, records: Sequence[tuple[int, ArticleRecord]]) -> None:
     words = [(article, *columns(record)) for article, record in records]
     insert(db, "INSERT INTO search (rowid, title, body, facets)", words)
+    codes = ((article, primary_language(record.article.language)) for article, record in records)
+    insert(db, "REPLACE INTO languages", [row for row in codes if row[1] not in ("en", "")])
 
 
 def purge_expired(db: apsw.Connection) -> Iterator[bool]:
@@ -79,6 +82,7 @@ class Texts:
     def _delete(self, articles: set[int]) -> None:
         words = []
         for article in sorted(articles):
+            self._db.execute("DELETE FROM languages WHERE article = ?", (article,))
             sql = "DELETE FROM records WHERE id = ? RETURNING record"
             for (packed,) in self._db.execute(sql, (article,)):
                 record = ArticleRecord.FromString(packed)

@@ -11,6 +11,7 @@ from newsloom.domain.errors import UserError
 from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.archive.rows import ThreadRow
 from newsloom.publisher.queries.filters import ArticleFilter
+from newsloom.publisher.queries.languages import channel_languages
 from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summary
 from newsloom.publisher.queries.top.stories import top_stories
@@ -30,7 +31,7 @@ def list_channels(archive: Archive) -> ListChannelsResponse:
     # `main` is there from the start, and is no use to a newsroom that names its own channels.
     for listed in [head for head in heads if head.sequence] or heads:
         with archive.read(listed.channel) as snapshot:
-            head, history = snapshot.head, snapshot.history
+            head, history, languages = snapshot.head, snapshot.history, channel_languages(snapshot)
         response.channels.add(
             name=head.channel,
             sequence=head.sequence,
@@ -38,6 +39,7 @@ def list_channels(archive: Archive) -> ListChannelsResponse:
             clock_ms=head.clock,
             articles=head.articles,
             threads=head.threads,
+            languages=languages,
         )
     return response
 

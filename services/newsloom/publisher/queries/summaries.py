@@ -1,5 +1,6 @@
 """A thread in a line: its title, counts, key names and sparkline."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,6 +12,7 @@ from newsloom.domain.key_names import name_sample
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.rows import ThreadRow
 from newsloom.publisher.queries.articles import headline, words_of
+from newsloom.publisher.queries.languages import by_language, first_among
 
 SPARKLINE_SPANS = 24
 
@@ -27,7 +29,16 @@ FROM (
 
 
 def summary(snapshot: Snapshot, thread: ThreadRow) -> ThreadSummary:
-    return snapshot.cache.get_or_make("summary", thread, 1, lambda: _summarise(snapshot, thread))
+    """In the reader's language if the thread has it."""
+
+    def made(language: str) -> ThreadSummary:
+        return snapshot.cache.get_or_make(
+            f"summary{language}", thread, 1, lambda: _summarise(snapshot, thread, language)
+        )
+
+    usual = made("")
+    language = first_among(snapshot.reader_languages, usual.languages)
+    return usual if language in ("", usual.language) else made(language)
 
 
 def summaries(snapshot: Snapshot, threads: Iterable[int]) -> dict[int, ThreadSummary]:
@@ -35,12 +46,20 @@ def summaries(snapshot: Snapshot, threads: Iterable[int]) -> dict[int, ThreadSum
     return {thread: summary(snapshot, row) for thread, row in snapshot.threads(threads).items()}
 
 
-def _summarise(snapshot: Snapshot, thread: ThreadRow) -> ThreadSummary:
+def _summarise(snapshot: Snapshot, thread: ThreadRow, language: str) -> ThreadSummary:
+    """With no `language`, in that of the threader's title, which is the channel's commonest."""
     state = ThreadState.FromString(thread.state)
     figures = snapshot.run(_FIGURES, thread.id, state.title_key).get
     events, sources, advisory, times, reports, news, titling = figures
     times, reports = orjson.loads(times), orjson.loads(reports)
-    sample = name_sample(reports, orjson.loads(news))
+    news, groups = orjson.loads(news), by_language(snapshot, reports)
+    usual = next((code for code in groups if titling in groups[code]), next(iter(groups), ""))
+    language = language or usual
+    if len(groups) > 1:
+        reports = groups[language]
+        titling = titling if titling in reports else _most_covered(snapshot, thread, reports)
+        news = list(filter(set(news).__contains__, reports))
+    sample = name_sample(reports, news)
     ends = [titling, *sample[:1]] if titling else sample[:1]
     records = snapshot.records({*sample, *ends})
     sampled = [records[article] for article in sample if article in records]
@@ -65,7 +84,16 @@ def _summarise(snapshot: Snapshot, thread: ThreadRow) -> ThreadSummary:
         advisory=bool(advisory),
         changed=thread.changed,
         latest_title=headline(sampled[-1].article) if sampled else "",
+        languages=groups,
+        language=language,
     )
+
+
+def _most_covered(snapshot: Snapshot, thread: ThreadRow, reports: list[int]) -> int:
+    """The latest of them in the event that the whole thread has most of, and so no stray."""
+    events = dict(snapshot.table("id, event", "articles WHERE thread = ?", thread.id))
+    sizes = Counter(events.values())
+    return max(reversed(reports), key=lambda article: sizes[events[article]])
 
 
 def _sparkline(times: list[int]) -> list[int]:

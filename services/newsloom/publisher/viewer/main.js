@@ -14,7 +14,7 @@ import { searchPage } from "./pages/search.js";
 import { threadPage } from "./pages/thread.js";
 import { watchesPage } from "./pages/watches.js";
 import { listenForKeys } from "./parts/keyboard.js";
-import { setUpMasthead, showRoute } from "./parts/masthead.js";
+import { setUpMasthead, showLanguages, showRoute } from "./parts/masthead.js";
 import { failure, noSuchPage } from "./parts/states.js";
 import { countUnread } from "./watches/unread.js";
 
@@ -60,6 +60,7 @@ async function show() {
       channels.map(({ name }) => name),
     );
     const head = channels.find(({ name }) => name === route.channel);
+    showLanguages(head?.languages ?? []);
     const context = { route, place, signal, reload: show, head };
     page = await (PAGES.get(route.page) ?? noSuchPage)(context);
   } catch (error) {

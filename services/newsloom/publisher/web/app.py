@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 
 from newsloom.domain import thread_xml
 from newsloom.domain.errors import UserError
+from newsloom.publisher import reader_languages
 from newsloom.publisher.api import PublisherApi
 from newsloom.publisher.live import Broadcasts
 from newsloom.publisher.watches.api import WatchApi
@@ -59,7 +60,10 @@ def create_app(
     def answering(endpoint: Endpoint) -> Answer:
         async def answer(request: Request) -> Response:
             check(request, endpoint.edits)
-            return await endpoint.handle(request, await endpoint.read(request))
+            # A feed is the same for every reader, so that a cache may keep it.
+            asked = request.headers if endpoint.path.startswith("/v1/") else {}
+            with reader_languages.accepting(asked.get(reader_languages.HEADER, "")):
+                return await endpoint.handle(request, await endpoint.read(request))
 
         return answer
 

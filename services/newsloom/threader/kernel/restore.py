@@ -10,6 +10,7 @@ from newsloom.threader.kernel.state.allocate import has_room
 from newsloom.threader.kernel.state.groups import move, open_group
 from newsloom.threader.kernel.state.journal import Journal, record_placement, record_thread_stats
 from newsloom.threader.kernel.state.layout import NONE, WINDOW, Array, State
+from newsloom.threader.kernel.state.signatures import load_signature
 from newsloom.threader.kernel.state.window import anchor, insert, load_entry, release, update_index
 from newsloom.threader.kernel.step import Columns
 
@@ -32,6 +33,7 @@ def restore(state: State, batch: Columns, places: Array, start: int) -> int:
         entry.was_moved, entry.was_split_off = known.was_moved, known.was_split_off
         choose_keys(state, slot)
         embed(state, entry)
+        load_signature(state, slot, batch.signatures[row])
         classify(state, entry, batch.traits[row], terms)
         add_phrases(state, slot)
         insert(state, slot, known.event, known.thread, WINDOW)

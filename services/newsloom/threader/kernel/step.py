@@ -3,11 +3,26 @@
 from typing import NamedTuple
 
 from newsloom.domain.jit import compiled_in_place, compiled_inner
+from newsloom.domain.signature import ENGLISH
+from newsloom.domain.terms import TABLE
 from newsloom.threader.kernel.decide.apply import place
 from newsloom.threader.kernel.decide.arcs import link_closest, link_hits
 from newsloom.threader.kernel.decide.assign import assign
 from newsloom.threader.kernel.decide.differentia import mark_differentia, mark_genus
 from newsloom.threader.kernel.decide.review import review
+from newsloom.threader.kernel.languages.choice import choose_by_signature
+from newsloom.threader.kernel.languages.likeness import (
+    clear_signature_query,
+    find_neighbours,
+    is_story,
+    load_signature_query,
+)
+from newsloom.threader.kernel.languages.review import has_several_languages, review_by_signature
+from newsloom.threader.kernel.languages.within_thread import (
+    find_retold,
+    link_by_signature,
+    unmark_translated,
+)
 from newsloom.threader.kernel.score.boilerplate import (
     add_phrases,
     discount_boilerplate,
@@ -27,6 +42,7 @@ from newsloom.threader.kernel.state.journal import (
     record_thread_stats,
 )
 from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD, WINDOW, Array, Record, State
+from newsloom.threader.kernel.state.signatures import is_all_english, language_of, load_signature
 from newsloom.threader.kernel.state.window import evict, insert, load_entry, release, update_index
 
 # What to do with an article. Any number from 0 up is the slot of the version that it replaces.
@@ -42,6 +58,7 @@ class Columns(NamedTuple):
     traits: Array
     terms: Array
     bounds: Array
+    signatures: Array
 
 
 @compiled_inner
@@ -81,12 +98,25 @@ def _decide(
         decision.group[THREAD] = state.entries[old].group[THREAD]
     else:
         assign(state, model, arrival, slot, decision)
+    by_signature = not is_all_english(state, slot) and decision.original == NONE and is_story(entry)
+    if by_signature:
+        load_signature_query(state, slot)
+        if old < 0:
+            find_neighbours(state, slot)
+            choose_by_signature(state, arrival, slot, decision)
+        find_retold(state, slot, decision)
     link_closest(state, slot, decision)
+    if by_signature:
+        for linked in (decision.group[THREAD], decision.absorbs[THREAD]):
+            link_by_signature(state, slot, linked)
+        clear_signature_query(state, slot)
     clear_query(state, slot)
     mark_genus(state, slot)
     if decision.original == NONE or state.entries[decision.original].published > entry.published:
         thread, absorbed = decision.group[THREAD], decision.absorbs[THREAD]
         mark_differentia(state, slot, thread, absorbed)
+    if by_signature:
+        unmark_translated(state, slot, decision.group[THREAD])
 
 
 @compiled_inner
@@ -136,8 +166,11 @@ def receive(
         slot = load_entry(state, arrival, batch.traits[row], terms)
         entry, decision = state.entries[slot], decisions[row % len(decisions)]
         _search(state, slot)
+        load_signature(state, slot, batch.signatures[row])
         if not scalars.paper:
             odds = classify(state, entry, batch.traits[row], terms)
+            if language_of(state, slot) != ENGLISH and not entry.form & TABLE:
+                odds = min(odds, 0.0)  # the classifier knows only English words
             entry.routine = odds + RECURRING_ODDS * is_recurring(state, slot) > ROUTINE_ODDS
         _decide(state, model, arrival, slot, decision, action)
         for n in range(entry.terms):
@@ -148,7 +181,10 @@ def receive(
             continue
         if action == ADD:
             place(state, journal, arrival, slot, decision)
-            review(state, model, journal, slot, decision)
+            if has_several_languages(state, entry.group[THREAD]):
+                review_by_signature(state, journal, slot, decision)
+            else:
+                review(state, model, journal, slot, decision)
         else:
             _replace(state, journal, slot, action)
         evict(state, journal)

@@ -14,6 +14,7 @@ from newsloom.contracts.articles_pb2 import Analysis
 from newsloom.contracts.memory_pb2 import Held
 from newsloom.contracts.updates_pb2 import Arc, ArticleRecord, LogEntry, ThreadState, ThreadUpdate
 from newsloom.domain.errors import UserError
+from newsloom.domain.signature import encoder_of
 from newsloom.domain.terms import TERM
 from newsloom.runtime.state.protocol import Changes, Tables
 from newsloom.threader.arrival_fields import arrivals_of
@@ -33,9 +34,12 @@ class StateError(Exception):
 
 class ChannelState:
     def __init__(self, profile: Profile, tables: Tables) -> None:
+        self._encoder = profile.encoder
         self._settings = {"format": FORMAT, "profile": profile.name, "window": profile.window}
         meta = json.loads(tables.get("meta", {}).get(b"channel", b"{}"))
         _check_settings(self._settings | meta, self._settings)
+        if "profile" in meta:  # and so not emptied
+            _check_encoder(meta.get("encoder", "default"), self._encoder)
         self.sequence: int = meta.get("sequence", 0)
         self.clock: int = meta.get("clock_ms", 0)
         self.history: int = meta.get("history", 0)
@@ -85,7 +89,7 @@ class ChannelState:
         }
         self._changed_keys, self._changed_threads = set(), set()
         position = {"sequence": self.sequence, "clock_ms": self.clock, "history": self.history}
-        meta = self._settings | position | {"rethreaded": self.rethreaded}
+        meta = self._settings | position | {"rethreaded": self.rethreaded, "encoder": self._encoder}
         return {
             "window": window,
             "differentia": self._take_counts(),
@@ -188,11 +192,13 @@ class ChannelState:
             held.arrival = arrivals_of([self._record.article]).tobytes()
 
     def set_analysis(self, key: str, analysis: Analysis) -> None:
+        self._encoder = encoder_of(analysis.signature)  # so that a rebuild finds it in the log
         held, terms = self.held[key], analysis.terms[: self._term_bytes]
         if not held.placement.copy_of:
             self._counted[-1].append(held.analysis.terms)
             self._counted[1].append(terms)
-        held.analysis.CopyFrom(Analysis(terms=terms, traits=analysis.traits))
+        held.analysis.CopyFrom(analysis)
+        held.analysis.terms = terms
         self._changed_keys.add(key)
 
     def _drop(self, key: str, touched: set[int]) -> None:
@@ -281,6 +287,15 @@ def emptied(tables: Tables) -> Tables:
     meta = json.loads(tables.get("meta", {}).get(b"channel", b"{}"))
     kept = {name: meta[name] for name in ("format", "sequence", "history") if name in meta}
     return {"meta": {b"channel": json.dumps(kept).encode()}, "seen": tables.get("seen", {})}
+
+
+def _check_encoder(stored: str, wanted: str) -> None:
+    if stored != wanted:
+        raise UserError(
+            f"this channel was threaded with the {stored} encoder, whose vectors the {wanted} one "
+            f"cannot use: keep `--encoder {stored}`, or change it with "
+            f"`newsloom rethread --encoder {wanted}`"
+        )
 
 
 def rebuild(entries: Iterable[LogEntry], profile: Profile) -> Tables:

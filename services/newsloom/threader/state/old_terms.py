@@ -22,9 +22,11 @@ def analysed_again(held: Analysis, article: Article | None, analyze: Analyze) ->
     terms = np.frombuffer(held.terms, TERM).copy()
     traits = np.frombuffer(held.traits, TRAITS).copy()
     traits["form"] |= SINCE_FORMAT_1
+    signature = b""
     if article:
+        signature = analyze([article]).analysis(0).signature
         now = dict(analyze([article], every_use=True).terms[["start", "id"]].tolist())
         for at in np.flatnonzero(~np.isin(terms["id"], np.array(list(now.values()), np.uint64))):
             terms["id"][at] = now.get(int(terms["start"][at]), terms["id"][at])
         terms = terms[np.sort(np.unique(terms["id"], return_index=True)[1])]
-    return Analysis(terms=terms.tobytes(), traits=traits.tobytes())
+    return Analysis(terms=terms.tobytes(), traits=traits.tobytes(), signature=signature)

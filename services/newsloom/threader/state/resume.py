@@ -24,7 +24,7 @@ def resume_engine(profile: Profile, state: ChannelState) -> Engine:
         raise StateError(str(error)) from error
     arrivals = np.frombuffer(bytearray().join(one.arrival for one in held), ARRIVAL)
     engine.restore(
-        Columns(arrivals, batch.traits, batch.terms, batch.bounds),
+        Columns(arrivals, batch.traits, batch.terms, batch.bounds, batch.signatures),
         np.array([_place(one, state) for one in held], PLACE),
         {thread_id: stats_of(thread) for thread_id, thread in state.threads.items()},
         state.sequence,

@@ -15,6 +15,7 @@ from newsloom.publisher.archive.snapshot import AMONG, LARGEST_ID
 from newsloom.publisher.queries.articles import headline
 from newsloom.publisher.queries.catch_up.missed import Missed, Unread, missed_after, missed_since
 from newsloom.publisher.queries.developments import is_development, news_in
+from newsloom.publisher.queries.languages import for_reader
 from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summaries, summary
 
@@ -88,6 +89,8 @@ def _told(
     row = snapshot.threads([thread]).get(thread)
     response.thread.CopyFrom(summary(snapshot, row) if row else ThreadSummary(id=thread))
     unread = sorted(missed.unread, key=attrgetter("position"), reverse=True)
+    if len(response.thread.languages) > 1:
+        unread = _in_one_language(snapshot, response.thread, unread)
     if page:
         last = parse_page(page)
         unread = [each for each in unread if each.position < last]
@@ -101,6 +104,29 @@ def _told(
     if len(quoted) > limit:
         response.partial, response.next_page = True, page_token(*quoted[limit - 1][0].position)
     return response
+
+
+def _in_one_language(
+    snapshot: Snapshot, thread: ThreadSummary, unread: list[Unread]
+) -> list[Unread]:
+    """The best language that has any, and corrections in all. Both lists are newest first.
+
+    A translation is no development, but it stands in for those that are left out.
+    """
+    records = snapshot.records(each.row.id for each in unread)
+    reports = [each.row for each in unread if each.row.id in records and not each.row.copy_of]
+    chosen = set(for_reader(snapshot, thread, [row.id for row in reports]))
+    news = [row for row in reports if is_development(row, records[row.id])]
+    stand_ins = {}
+    if any(row.id not in chosen for row in news):
+        told = {row.event for row in news if row.id in chosen}
+        own = (row for row in reports if row.id in chosen and not row.routine)
+        stand_ins = {row.event: row.id for row in own if row.event not in told}
+    return [
+        each._replace(is_told=each.is_told or stand_ins.get(each.row.event) == each.row.id)
+        for each in unread
+        if each.row.id in chosen or each.kind == CatchUpResponse.KIND_CORRECTED
+    ]
 
 
 def _quoted(

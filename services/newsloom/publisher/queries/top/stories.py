@@ -6,6 +6,7 @@ from itertools import compress
 from operator import attrgetter
 
 from newsloom.contracts.publisher_pb2 import ListThreadsRequest, ListThreadsResponse, ThreadSummary
+from newsloom.domain.language_tags import primary_language
 from newsloom.domain.times import DAY_MS
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.database import listed
@@ -13,6 +14,7 @@ from newsloom.publisher.archive.snapshot import AMONG
 from newsloom.publisher.queries.articles import headline
 from newsloom.publisher.queries.developments import is_development
 from newsloom.publisher.queries.filters import ArticleFilter
+from newsloom.publisher.queries.languages import for_reader
 from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summary
 from newsloom.publisher.queries.top.breaking import breaking_stories
@@ -92,28 +94,36 @@ def _described(
     """A headline comes from the listed thread itself, so that a reader finds it there."""
     if not stories:
         return []
+    described = _counted(snapshot, stories, wanted)
     samples = [
-        spread(story.ids, max(LEAST_HEADLINES, MOST_HEADLINES // place))
-        for place, story in enumerate(stories, start + 1)
+        spread(for_reader(snapshot, told, story.ids), max(LEAST_HEADLINES, MOST_HEADLINES // place))
+        for place, (story, told) in enumerate(zip(stories, described, strict=True), start + 1)
     ]
-    latest = [_latest_reports(snapshot, story.thread.id, wanted) for story in stories]
+    latest = [
+        for_reader(snapshot, told, _latest_reports(snapshot, told.id, wanted)) for told in described
+    ]
     coverage = Coverage(snapshot, samples + latest)
     headlines = Headlines(coverage)
     rows = {row.id: row for row in snapshot.articles(coverage.ids)}
     records = dict(zip(coverage.ids, coverage.records, strict=True))
-    described = _counted(snapshot, stories, wanted)
     for group, story in enumerate(described):
         if not (read := [rows[each] for each in coverage.ids[coverage.rows[group]]]):
             continue
         place, late = headlines.best(group, read), len(stories) + group
         best, follows = read[place], headlines.may_follow(late, group, place)
         fitting = compress(coverage.ids[coverage.rows[late]], follows)
-        news = [rows[each] for each in fitting if is_development(rows[each], records[each])]
+        language = primary_language(records[best.id].article.language)
+        news = [
+            rows[each]
+            for each in fitting
+            if is_development(rows[each], records[each])
+            and primary_language(records[each].article.language) == language
+        ]
         last = max([best, *news], key=attrgetter("order"))
         if not story.renamed:
             story.title = headline(records[best.id].article)
         story.latest_title = headline(records[last.id].article)
-        period = story.period
+        story.language, period = language, story.period
         period.title_key, period.latest_key, period.latest_ms = best.key, last.key, last.published
     return described
 

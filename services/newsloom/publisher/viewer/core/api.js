@@ -1,4 +1,5 @@
 // Every call to the publisher. Addresses are relative, so a proxy may serve us under any path.
+import { readerLanguages } from "./language.js";
 import { queryString } from "./route.js";
 import { savedToken } from "./token.js";
 
@@ -12,6 +13,7 @@ export function onRefusal(listener) {
 /** Rejects with an error fit to show, which has the `status` if there was an answer. */
 async function request(path, query = {}, { headers, trial, ...options } = {}) {
   const token = trial ?? savedToken();
+  headers = { ...headers, "Accept-Language": readerLanguages().join(",") };
   if (token) headers = { ...headers, Authorization: `Bearer ${token}` };
   const response = await fetch(`v1/${path}${queryString(query)}`, { headers, ...options }).catch(
     () => {

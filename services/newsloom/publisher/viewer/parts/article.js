@@ -36,7 +36,7 @@ export function wordList(words, bold = []) {
 }
 
 export function labelled(label, words, bold) {
-  return words.length > 0 && h("p.words", h("span.label", label), " ", wordList(words, bold));
+  return words.length > 0 && h("p.words", h("span.label", label), " ", h("bdi", wordList(words, bold)));
 }
 
 /** An article outside its thread, leading to its place there. */

@@ -1,5 +1,6 @@
 // The bar on every page: channel, sections, search, theme and token.
 import { fill, h } from "../core/dom.js";
+import { chooseLanguage, chosenLanguage, languageName } from "../core/language.js";
 import { go, href } from "../core/route.js";
 import { showShortcuts } from "./keyboard.js";
 import { askForToken } from "./token-dialog.js";
@@ -15,6 +16,7 @@ const SECTIONS = {
 const SCROLL_MARGIN = 80;
 const THEME = "newsloom.theme";
 const channel = document.querySelector("#channel");
+const language = document.querySelector("#language");
 const search = document.querySelector("#search");
 let shown = { channel: "main", page: "", options: {} };
 
@@ -30,6 +32,10 @@ export function setUpMasthead(reload) {
     const typed = [...new FormData(search)].map(([name, value]) => [name, value.trim()]);
     search.q.blur();
     go(href({ channel: shown.channel, page: "search", options: Object.fromEntries(typed) }));
+  });
+  language.addEventListener("change", () => {
+    chooseLanguage(language.value);
+    reload();
   });
   document.querySelector("#help").addEventListener("click", showShortcuts);
   document.querySelector("#token").addEventListener("click", () => askForToken(reload));
@@ -53,6 +59,16 @@ export function showRoute(route, channels) {
   if (current) sections.scrollLeft = current.offsetLeft - links[0].offsetLeft - SCROLL_MARGIN;
   document.querySelector(".brand").href = href({ channel: route.channel });
   if (document.activeElement !== search.q) search.q.value = route.options.q ?? "";
+}
+
+/** The choice is offered only where there is one to make. */
+export function showLanguages(codes) {
+  const chosen = chosenLanguage();
+  const offered = [...new Set([...codes, chosen])].filter((code) => /^[a-z]+$/.test(code));
+  offered.sort((one, other) => languageName(one).localeCompare(languageName(other)));
+  const option = (value) => h("option", { value, selected: value === chosen }, languageName(value));
+  fill(language, h("option", { value: "" }, "Browser’s language"), offered.map(option));
+  language.hidden = codes.length < 2;
 }
 
 // Switching back to the system's own theme follows the system again.

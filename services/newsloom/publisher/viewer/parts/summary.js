@@ -13,8 +13,9 @@ export function threadBadges({ routine, muted, advisory }) {
   return badges({ Routine: routine, Muted: muted, "Withdrawal notice": advisory });
 }
 
-export function threadCounts({ reports, sources }) {
-  return [count(reports, "report"), sources && count(sources, "source")];
+export function threadCounts({ reports, sources, languages = [] }) {
+  const inSeveral = languages.length > 1 && count(languages.length, "language");
+  return [count(reports, "report"), sources && count(sources, "source"), inSeveral];
 }
 
 function threadLink(channel, thread) {
@@ -34,7 +35,8 @@ export function threadRow({ channel, clock_ms }, thread) {
   const inAll = period?.reports < thread.reports && `${thread.reports.toLocaleString()} in all`;
   const { reports, sources } = period ?? thread;
   const counts = [count(reports, "report"), inAll, sources > 1 && count(sources, "source")];
-  const facts = [time, thread.names.slice(0, 4).join(", ")];
+  const facts = [time, thread.names.length && h("bdi", thread.names.slice(0, 4).join(", "))];
+  if (thread.languages.length > 1) facts.push(count(thread.languages.length, "language"));
   return h(
     "li.thread-row",
     { "data-key": thread.id },

@@ -2,6 +2,7 @@ import { followButton } from "../catch-up/news.js";
 import { exportThread } from "../core/api.js";
 import { h, separated } from "../core/dom.js";
 import { count, titleSetting, when } from "../core/format.js";
+import { languageName } from "../core/language.js";
 import { href } from "../core/route.js";
 import { threadActions } from "../editing/actions.js";
 import { exportButtons } from "../parts/controls.js";
@@ -19,11 +20,13 @@ export function threadHeading(desk, thread) {
     span,
   ];
   const nameLink = (name) =>
-    h("a.chip", { href: href({ channel, page: "search", options: { q: `"${name}"` } }) }, name);
+    h("a.chip", { href: href({ channel, page: "search", options: { q: `"${name}"` } }) }, h("bdi", name));
   const title = threadTitle(thread);
   return [
     h("h1", titleSetting(title), title),
     h("p.meta", separated(facts, " · "), threadBadges(thread)),
+    thread.languages.length > 1 &&
+      h("p.meta.languages", thread.languages.map(languageName).join(", ")),
     h("p.chips", thread.names.map(nameLink)),
     h(
       "div.actions",

@@ -48,7 +48,7 @@ function row(desk, { article, depth, branches, main }) {
     main ? "tr.main" : "tr",
     { "data-key": article.key },
     differentia,
-    h("td.genus", wordList(article.genus)),
+    h("td.genus", { dir: "auto" }, wordList(article.genus)),
     h(
       "td",
       headlineButton(desk, article),

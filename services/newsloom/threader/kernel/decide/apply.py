@@ -12,6 +12,7 @@ from newsloom.threader.kernel.state.journal import (
     record_supersession,
 )
 from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD, WINDOW, Record, State
+from newsloom.threader.kernel.state.signatures import language_of
 from newsloom.threader.kernel.state.thread_stats import count_report, merge_stats
 from newsloom.threader.kernel.state.window import insert, update_index
 
@@ -64,6 +65,7 @@ def _record_arcs(state: State, journal: Journal, arrival: Record, slot: int) -> 
             continue
         record_arc(state, journal, other, entry, similarity)
         same = similarity >= SURELY_THE_SAME or is_hinted(entry, arrival, other)
+        same &= language_of(state, state.links[n].slot) == language_of(state, slot)
         if sure and arrival.amends and same and other.source == entry.source:
             record_supersession(state, journal, other, entry)
         sure = False

@@ -125,7 +125,7 @@ def _are_one(
 
 
 @compiled_inner
-def _must_stay_apart(one: Record, other: Record, level: int) -> bool:
+def must_stay_apart(one: Record, other: Record, level: int) -> bool:
     # A big story fills the news of every standing thread near it, such as a central bank's after
     # an earthquake. Those began as something else, though their latest reports no longer show it.
     older, newer = (
@@ -173,7 +173,7 @@ def _choose(
     decision.chosen[level], decision.group[level] = chosen, groups[chosen]
     if rival == NONE or entry.routine or entry.form & DIGEST:
         return
-    if _must_stay_apart(state.groups[groups[chosen]], state.groups[groups[rival]], level):
+    if must_stay_apart(state.groups[groups[chosen]], state.groups[groups[rival]], level):
         return
     if _are_one(state, model, entry, decision, level, rival):
         decision.absorbs[level] = groups[rival]

@@ -3,10 +3,12 @@
 import numpy as np
 
 from newsloom.domain.jit import compiled_inner
+from newsloom.domain.signature import LANGUAGES
 from newsloom.domain.word_table import VECTOR_SIZE, word_table
+from newsloom.threader.kernel.languages.model import CHOICE, THRESHOLDS, networks_of, stored_model
 from newsloom.threader.kernel.score.genre import genre_weights
 from newsloom.threader.kernel.state import layout
-from newsloom.threader.kernel.state.layout import NONE, Array, State
+from newsloom.threader.kernel.state.layout import NONE, Array, Languages, State
 from newsloom.threader.profile import Profile
 
 # Rows of `terms` that an article may need beyond two for each of its terms.
@@ -45,6 +47,7 @@ def new_state(profile: Profile) -> State:
         memberships=np.zeros((slots, 2), np.int32),
         table=word_table(),
         genre_weights=genre_weights(),
+        languages=_new_languages(slots, stored_model(profile.encoder)),
         group_marks=np.zeros(len(groups), np.int32),
         members=np.zeros(slots + 1, np.int32),
         sides=np.zeros(slots, np.bool_),
@@ -53,6 +56,24 @@ def new_state(profile: Profile) -> State:
         hits=np.zeros(hits, layout.HIT),
         links=np.zeros(hits + 4, layout.HIT),
         pairs=np.zeros(slots, layout.PAIR),
+    )
+
+
+def _new_languages(slots: int, model: Array) -> Languages:
+    scalars, sounds = np.zeros(1, layout.LANGUAGE_SCALARS)[0], 1 << 16
+    scalars["newest"] = NONE
+    for name in THRESHOLDS:
+        scalars[name] = model[name]
+    return Languages(
+        scalars=scalars,
+        held=np.zeros(slots, layout.HELD_SIGNATURE),
+        tallies=np.zeros(LANGUAGES + 1, layout.TALLY),
+        sound_reports=np.zeros(sounds, np.int32),
+        networks=networks_of(model),
+        neighbours=np.zeros(layout.NEIGHBOURS, layout.HIT),
+        choices=np.zeros(1, CHOICE),
+        query_rarities=np.zeros(sounds, np.float32),
+        pools=np.zeros((2, sounds), np.int16),
     )
 
 

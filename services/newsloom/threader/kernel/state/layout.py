@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from newsloom.domain.signature import MEANING_SIZE, MOST_SOUNDS
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, NAME
 from newsloom.domain.times import DAY_MS
 from newsloom.domain.word_table import VECTOR_SIZE, WordTable
@@ -37,6 +38,7 @@ MOST_TERMS = 1000  # of a longer article the default profile holds only the firs
 KEY_TERMS = 64  # that index an article, in the default profile
 QUERY_TERMS = 16  # the heaviest of those, which it is searched by
 HITS = 24  # similar articles looked at for each arrival
+NEIGHBOURS = 40  # and those similar in signature
 CANDIDATES = 5  # events, and threads, that the model chooses among
 SAMPLE = 10  # articles that stand for a candidate
 HIDDEN = 32  # units in each of the model's networks
@@ -149,6 +151,43 @@ SCALARS = record_type(
     hidden=("f4", (HIDDEN,)),
 )
 
+# A held article's signature. `older` and `newer` chain those in English, and those not. The
+# numbers of type f4 are how it compares with the arriving article, if `mark` is that one's.
+HELD_SIGNATURE = record_type(
+    ("i8", "mark language"),
+    ("i4", "sound_count older newer"),
+    ("f4", "norm meaning sound likeness"),
+    sounds=("u2", (MOST_SOUNDS,)),
+    vector=("i1", (MEANING_SIZE,)),
+)
+
+# The held reports in one language, and their vectors.
+TALLY = record_type(
+    ("i8", "mark reports"), total=("i8", (MEANING_SIZE,)), mean=("i2", (MEANING_SIZE,))
+)
+
+LANGUAGE_SCALARS = record_type(
+    ("i8", "neighbours query_sounds retold"),
+    ("f8", "query_norm retelling sure_by_terms"),
+    ("?", "is_first_in_language"),
+    newest=("i8", (2,)),
+    query=("i2", (MEANING_SIZE,)),  # the new article's vector, less its language's mean
+    centres=("f4", (2, MEANING_SIZE)),
+)
+
+
+class Languages(NamedTuple):
+    scalars: Record
+    held: Array  # by slot
+    tallies: Array  # by language
+    sound_reports: Array  # by sound key
+    networks: Array
+    neighbours: Array
+    choices: Array  # of one, the latest
+    # Scratch space, by sound key.
+    query_rarities: Array
+    pools: Array
+
 
 class State(NamedTuple):
     scalars: Record
@@ -162,6 +201,7 @@ class State(NamedTuple):
     memberships: Array  # by slot: its event and thread again, close together for speed
     table: WordTable
     genre_weights: Array
+    languages: Languages
     hits: Array
     links: Array
     # Scratch space: by word, by group, and by slot or as long as that.

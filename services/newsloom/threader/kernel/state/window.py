@@ -27,6 +27,11 @@ from newsloom.threader.kernel.state.postings import (
     release_word,
     remove_posting,
 )
+from newsloom.threader.kernel.state.signatures import (
+    count_signature,
+    list_signature,
+    unlist_signature,
+)
 
 ANCHORS_A_THREAD = 3
 HORIZON = 60 * DAY
@@ -82,6 +87,7 @@ def update_index(state: State, slot: int, step: int) -> None:
             else:
                 remove_posting(scalars, state.postings, word, slot)
     add_vector(scalars.vector_sum, entry.vector, step)
+    count_signature(state, slot, step)
     scalars.reports += step
     scalars.foreign_reports += step * (entry.known < 0.5)
     entry.indexed = step > 0
@@ -95,6 +101,7 @@ def insert(state: State, slot: int, event: int, thread: int, queue: int) -> None
     scalars, entry = state.scalars, state.entries[slot]
     scalars.term_top = entry.start + entry.terms + entry.keys + entry.phrases
     scalars.moved += entry.was_moved
+    list_signature(state, slot)
     for level, group in enumerate((event, thread, queue)):
         join(state, slot, level, group, state.groups[group].newest)
     for n in range(scalars.term_top - entry.phrases, scalars.term_top):
@@ -121,6 +128,7 @@ def release(state: State, slot: int, inserted: bool) -> None:
         update_index(state, slot, -1)
     forget_phrases(state, slot, inserted)
     if inserted:
+        unlist_signature(state, slot)
         for level in range(QUEUE + 1):
             leave(state, slot, level)
     for n in range(entry.start, entry.start + entry.terms):

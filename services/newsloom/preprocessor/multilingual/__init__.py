@@ -1,0 +1,1 @@
+"""What lets an article be compared with one in another language."""

@@ -1,0 +1,43 @@
+"""The default encoder: a vector for each piece of a word, in the English word table's own space.
+
+`scripts/fitting/piece_table.py` distils it from the multilingual encoder.
+"""
+
+import lzma
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsloom.domain.signature import MEANING_SIZE
+from newsloom.preprocessor.multilingual.vectors import direction
+
+TABLE_FILE = Path(__file__).with_name("piece_table.npy")
+PIECES_FILE = Path(__file__).with_name("pieces.model.xz")  # the encoder's own, for SentencePiece
+
+# Each axis has two bits, which choose one of LEVELS. A text's sum averages out the rounding.
+ROW = np.dtype([("weight", "u1"), ("axes", "u1", (MEANING_SIZE // 4,))])
+LEVELS = np.array([-10, -3, 3, 10])
+SHIFTS = np.array([0, 2, 4, 6])
+_AXES_OF_BYTE = LEVELS[np.arange(256)[:, None] >> SHIFTS & 3].astype(np.float32)
+
+
+def encode(texts: Sequence[str]) -> NDArray[np.int8]:
+    pieces, table = _loaded()
+    vectors = np.zeros((len(texts), MEANING_SIZE), np.int8)
+    for row, text in enumerate(texts):
+        rows = table[sorted(set(pieces.encode(text.lower() if text.isupper() else text)))]
+        axes = _AXES_OF_BYTE.take(rows["axes"], 0).reshape(-1, MEANING_SIZE)
+        vectors[row] = direction(rows["weight"] @ axes)
+    return vectors
+
+
+@cache
+def _loaded() -> tuple[Any, NDArray[np.void]]:
+    from sentencepiece import SentencePieceProcessor
+
+    model = lzma.decompress(PIECES_FILE.read_bytes())
+    return SentencePieceProcessor(model_proto=model), np.load(TABLE_FILE)
