@@ -1,7 +1,7 @@
 """Looking over a thread of several languages, which its terms would tear into one for each."""
 
 from newsloom.domain.jit import compiled_inner
-from newsloom.domain.signature import MEANING_SIZE
+from newsloom.domain.signature import ENGLISH, MEANING_SIZE
 from newsloom.threader.kernel.decide.moves import reluctance
 from newsloom.threader.kernel.decide.review import GROWTH, LONGEST_WAIT, STANDING_TITLE
 from newsloom.threader.kernel.decide.split import split_off
@@ -15,6 +15,8 @@ from newsloom.threader.kernel.state.layout import MOST_EVENTS, NONE, THREAD, Arr
 from newsloom.threader.kernel.state.signatures import NOT_IN_ENGLISH, language_of
 
 FEWEST_REPORTS, ROUNDS = 5, 4
+# Of a thread's reports. Beyond it, signatures would tear a wide story that its terms have joined.
+MOST_ENGLISH = 0.75
 
 
 @compiled_inner
@@ -100,7 +102,12 @@ def _divide(state: State, members: Array, trial: int) -> int:
 @compiled_inner
 def _find_split(state: State, members: Array) -> bool:
     """Whether the reports should part as `sides` then says."""
-    for trial in range(SPLIT_TRIALS if len(members) >= FEWEST_REPORTS else 0):
+    english = 0
+    for slot in members:
+        english += language_of(state, slot) == ENGLISH
+    if len(members) < FEWEST_REPORTS or english > MOST_ENGLISH * len(members):
+        return False
+    for trial in range(SPLIT_TRIALS):
         staying, parts = _divide(state, members, trial), state.languages.choices[0].parts[trial]
         leaving = len(members) - staying
         if not 0 < leaving < MOST_EVENTS:
