@@ -44,6 +44,7 @@ TITLE_CASE = 2  # the title capitalises most words, so its capitals mark no name
 TABLE = 4  # mostly figures
 DIGEST = 8  # a list of unrelated items
 SINCE_FORMAT_1 = 16  # a stored analysis without this has stemmed its names, and is out of date
+SIDEBAR = 32  # the title asks a question, or is labelled as comment or background
 
 
 def text_of(article: Article) -> bytes:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.errors import UserError
+from newsloom.domain.headlines import is_sidebar
 from newsloom.domain.language_tags import primary_language
 from newsloom.domain.signature import ENCODERS, ENGLISH, SIGNATURE, language_number
-from newsloom.domain.terms import IN_LEAD, IN_TITLE, SINCE_FORMAT_1, TRAITS
+from newsloom.domain.terms import IN_LEAD, IN_TITLE, SIDEBAR, SINCE_FORMAT_1, TRAITS
 from newsloom.domain.withdrawal import WITHDRAWALS
 from newsloom.preprocessor import language_id, languages
 from newsloom.preprocessor.capitals import mark_names
@@ -133,6 +134,7 @@ class Analyzer:
             terms, bounds = extract(scanned)
             add_traits(scanned, traits)
             traits["form"] |= SINCE_FORMAT_1
+            traits["form"][[is_sidebar(articles[row].title) for row in chunk]] |= SIDEBAR
             if not is_default:
                 terms["flags"] &= IN_TITLE | IN_LEAD
             signatures = np.zeros(len(chunk), SIGNATURE)

@@ -277,3 +277,14 @@ def test_a_rising_toll_is_one_story_and_not_routine():
     found = threaded([article(f"t{n}", title.format(5 + n), minutes=n * 30) for n in range(80)])
     assert len(set(found.thread)) == 1
     assert not found.routine.any()
+
+
+@pytest.mark.parametrize("sidebar", ["FACTBOX-{}", "Timeline: {}", "{}?"])
+def test_a_sidebar_does_not_title_its_story(sidebar):
+    titles = [
+        sidebar.format("Ferry capsizes off Port Averil"),
+        "Ferry capsizes off Port Averil in a gale, killing twelve",
+    ]
+    found = threaded([*noise(20, -30), *(article(title, title) for title in titles)])
+    assert found.thread[-1] == found.thread[-2]
+    assert found.titles[found.thread[-1]] == len(found.thread) - 1

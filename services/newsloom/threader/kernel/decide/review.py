@@ -3,7 +3,7 @@
 import math
 
 from newsloom.domain.jit import compiled_inner
-from newsloom.domain.terms import CAPITALS, DIGEST, IN_TITLE, TABLE
+from newsloom.domain.terms import CAPITALS, DIGEST, IN_TITLE, SIDEBAR, TABLE
 from newsloom.threader.kernel.decide.split import NEW_EVENT, STRAY, find_split, split_off
 from newsloom.threader.kernel.score.similarity import add_to_pool, clear_pool
 from newsloom.threader.kernel.state.journal import Journal, record_thread_stats
@@ -33,8 +33,8 @@ def _title_fitness(entry: Record) -> float:
     if not entry.title_words:
         return 0.0
     fitness = 0.01 if entry.routine else 0.65 if entry.form & CAPITALS else 1.0
-    is_headline = 4 <= entry.title_words <= 30 and not entry.form & (DIGEST | TABLE)
-    return fitness if is_headline else 0.7 * fitness
+    is_headline = 4 <= entry.title_words <= 30 and not entry.form & (DIGEST | SIDEBAR | TABLE)
+    return fitness if is_headline else 0.5 * fitness
 
 
 @compiled_inner
