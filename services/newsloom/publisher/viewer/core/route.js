@@ -41,8 +41,14 @@ export function go(address) {
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
+// The address changes a moment before its event, and the page being left must not undo that.
+let known = location.hash;
+addEventListener("hashchange", () => (known = location.hash));
+
 /** Records a change in the address without loading the page again. */
 export function remember(route, changes) {
   Object.assign(route.options, changes);
+  if (location.hash !== known) return;
   history.replaceState(history.state, "", href(route));
+  known = location.hash;
 }
