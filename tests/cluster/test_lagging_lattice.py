@@ -20,8 +20,9 @@ from newsloom.publisher.settings import PublisherSettings
 from newsloom.runtime.kafka import tail
 from newsloom.runtime.kafka.producer import Producer
 from newsloom.runtime.serving.auth import ServerSettings
+from scripts.local.process import spare_port
 from tests.publisher.wire import DAY_MS, START_MS, Wire, analyzer
-from tests.support import free_port, wait_until
+from tests.support import wait_until
 
 STORY = [
     "Ferry Herald capsizes off Zeebrugge",
@@ -50,8 +51,8 @@ def test_nothing_killed_is_served_from_a_lattice_that_lags(cluster, tmp_path, mo
     for day, title in enumerate(STORY):
         wire.add(title, published_ms=START_MS + day * DAY_MS)
     wire.add("Coffee harvest begins", "Senate votes", "Copper mine opens", "Drought ends")
-    back = ServerSettings(port=0, grpc_port=free_port())
-    front = ServerSettings(port=free_port(), grpc_port=free_port())
+    back = ServerSettings(port=0, grpc_port=spare_port())
+    front = ServerSettings(port=spare_port(), grpc_port=spare_port())
     peers = dict.fromkeys(("threader", "gatherer", "lattice"), f"127.0.0.1:{back.grpc_port}")
     with ExitStack() as stack:
         stack.enter_context(closing(wire.archive))

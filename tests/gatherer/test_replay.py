@@ -6,8 +6,8 @@ from newsloom.gatherer.formats import ReadOptions
 from newsloom.gatherer.replay import articles_to_push, timetable
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
+from scripts.local.process import spare_port
 from tests.gatherer.support import HOUR, MINUTE, NOW, STORIES, item, rss, running
-from tests.support import free_port
 
 
 def test_the_timetable_scales_gaps_and_cuts_long_ones():
@@ -55,13 +55,13 @@ def test_playing_unlabelled_versions_again_goes_back_to_none(tmp_path):
 
 def test_with_no_gatherer_it_says_what_to_do(cli, tmp_path):
     (tmp_path / "a.xml").write_bytes(rss(item("cup")))
-    result = cli("replay", tmp_path / "a.xml", "--to", f"127.0.0.1:{free_port()}")
+    result = cli("replay", tmp_path / "a.xml", "--to", f"127.0.0.1:{spare_port()}")
     assert result.returncode == 1
     assert "start `newsloom run`" in result.stderr
 
 
 def test_an_archive_that_cannot_be_read_is_a_failure(cli, tmp_path):
     (tmp_path / "empty").touch()
-    result = cli("replay", tmp_path / "empty", "--to", f"127.0.0.1:{free_port()}")
+    result = cli("replay", tmp_path / "empty", "--to", f"127.0.0.1:{spare_port()}")
     assert result.returncode == 1
     assert "no article could be read" in result.stderr

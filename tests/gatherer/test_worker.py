@@ -30,13 +30,14 @@ from newsloom.runtime.kafka.consumer import Reader
 from newsloom.runtime.kafka.producer import Producer
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_client import dial, refusals
+from scripts.local.process import spare_port
 from tests.gatherer.support import item, rss, story
-from tests.support import free_port, wait_until
+from tests.support import wait_until
 
 
 @contextmanager
 def serving(cluster, *feeds):
-    server, stop = ServerSettings(port=0, grpc_port=free_port()), threading.Event()
+    server, stop = ServerSettings(port=0, grpc_port=spare_port()), threading.Event()
     settings = GathererSettings(feeds=feeds, interval=0.05)
     with (
         ThreadPoolExecutor(1) as pool,

@@ -18,8 +18,9 @@ from newsloom.runtime.kafka import tail
 from newsloom.runtime.kafka.producer import Producer
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
+from scripts.local.process import spare_port
 from tests.lattice.wire import NEVER, analyzer, ids
-from tests.support import free_port, wait_until
+from tests.support import wait_until
 
 
 @contextmanager
@@ -89,7 +90,7 @@ def test_a_long_call_holds_up_no_update_and_stops_when_cancelled(wire, monkeypat
 def test_a_replica_builds_itself_from_the_topic_and_resumes(cluster, wire, tmp_path):
     @contextmanager
     def replica():
-        server, stop = ServerSettings(port=0, grpc_port=free_port()), threading.Event()
+        server, stop = ServerSettings(port=0, grpc_port=spare_port()), threading.Event()
         settings = LatticeSettings(data=tmp_path / "replica")
         with (
             ThreadPoolExecutor(1) as pool,

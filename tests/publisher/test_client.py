@@ -13,8 +13,9 @@ import pytest
 from newsloom.client import Client, Reset
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.runtime.metrics import SUBSCRIBERS
+from scripts.local.process import spare_port
 from tests.publisher.wire import FERRY, serving
-from tests.support import ROOT, free_port, wait_until
+from tests.support import ROOT, wait_until
 
 
 def code_of(call):
@@ -24,7 +25,7 @@ def code_of(call):
 
 
 def test_following_goes_on_with_no_gap_after_a_restart(news):
-    port = free_port()
+    port = spare_port()
     with Client(f"127.0.0.1:{port}") as client:
         updates = client.follow(after=1, thread=1)
         with serving(news, grpc_port=port):

@@ -11,9 +11,9 @@ from newsloom.contracts import publisher_pb2 as api
 from newsloom.publisher.archive import Archive
 from newsloom.publisher.documents.feed import Links
 from newsloom.publisher.export import ChannelExport
+from scripts.local.process import spare_port
 from tests.publisher.web.test_http import MAIN, STREAM, events
 from tests.publisher.wire import BANK, DAY_MS, FERRY, START_MS, Wire, compacted, desk_of, serving
-from tests.support import free_port
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_every_snapshot_has_the_history(served, news):
 
 
 def test_event_ids_and_the_client_carry_the_history_across_a_restore(lost, restored):
-    port = free_port()
+    port = spare_port()
     with Client(f"127.0.0.1:{port}") as client:
         updates = client.follow(after=3)
         with serving(lost, grpc_port=port) as served:

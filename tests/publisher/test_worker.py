@@ -10,14 +10,15 @@ from newsloom.publisher.worker import serve
 from newsloom.runtime.kafka import tail
 from newsloom.runtime.kafka.producer import Producer
 from newsloom.runtime.serving.auth import ServerSettings
+from scripts.local.process import spare_port
 from tests.publisher.wire import bytes_in
-from tests.support import free_port, wait_until
+from tests.support import wait_until
 
 
 @contextmanager
 def replica(cluster, folder, **options):
-    stop, server = threading.Event(), ServerSettings(port=0, grpc_port=free_port())
-    nobody = dict.fromkeys(("threader", "gatherer", "lattice"), f"127.0.0.1:{free_port()}")
+    stop, server = threading.Event(), ServerSettings(port=0, grpc_port=spare_port())
+    nobody = dict.fromkeys(("threader", "gatherer", "lattice"), f"127.0.0.1:{spare_port()}")
     with ThreadPoolExecutor(1) as pool, Client(f"127.0.0.1:{server.grpc_port}") as client:
         running = pool.submit(
             serve, cluster, PublisherSettings(data=folder, **nobody), server, stop, **options

@@ -14,8 +14,8 @@ from newsloom.gatherer.http.client import FeedOrigin, Fetcher, FetchError, Refus
 from newsloom.publisher.webhooks import posting
 from newsloom.publisher.webhooks.messages import Delivery
 from newsloom.runtime.outbound import Sessions
+from scripts.local.process import spare_port
 from tests.publisher.receiver import receiving
-from tests.support import free_port
 
 FEED = "http://news.invalid/feed"
 
@@ -108,7 +108,7 @@ def test_links_go_through_an_http_proxy_unless_they_are_private(site, monkeypatc
 
 def test_loopback_and_no_proxy_go_direct(site, monkeypatch):
     site.pages["/feed"] = b"news"
-    monkeypatch.setenv("http_proxy", f"127.0.0.1:{free_port()}")
+    monkeypatch.setenv("http_proxy", f"127.0.0.1:{spare_port()}")
     monkeypatch.setenv("no_proxy", "inside.invalid")
     for address in (site.url("/feed"), f"http://inside.invalid:{site.port}/feed"):
         assert fetch(address, address) == b"news"
@@ -119,7 +119,7 @@ def test_loopback_and_no_proxy_go_direct(site, monkeypatch):
     [("socks5", "cannot be reached"), ("http", "cannot be reached"), ("ftp", "address must be")],
 )
 def test_a_proxy_that_fails_is_named_without_its_password(monkeypatch, scheme, cause):
-    monkeypatch.setenv("all_proxy", f"{scheme}://user:hush@127.0.0.1:{free_port()}")
+    monkeypatch.setenv("all_proxy", f"{scheme}://user:hush@127.0.0.1:{spare_port()}")
     with pytest.raises(FetchError, match=f"the proxy.* {cause}") as failure:
         fetch(FEED)
     assert deliver(trusted=True) == str(failure.value) and "hush" not in str(failure.value)

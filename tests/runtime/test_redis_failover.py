@@ -6,10 +6,10 @@ import redis
 from newsloom.runtime.cluster import TRANSIENT, Cluster
 from newsloom.runtime.state.protocol import Conflict
 from newsloom.runtime.state.redis import RedisState
+from scripts.local.process import spare_port
 from scripts.local.servers import Redis
 from scripts.local.services import settings_for
 from tests.fixtures.servers import running
-from tests.support import free_port
 
 
 def test_connections_leave_a_demoted_primary(tmp_path, monkeypatch):
@@ -21,7 +21,7 @@ def test_connections_leave_a_demoted_primary(tmp_path, monkeypatch):
         monkeypatch.setattr(
             socket, "getaddrinfo", lambda _, __, *rest: look_up("127.0.0.1", primary.port, *rest)
         )
-        cluster = Cluster(settings_for(f"127.0.0.1:{free_port()}", "redis://primary.invalid:1"))
+        cluster = Cluster(settings_for(f"127.0.0.1:{spare_port()}", "redis://primary.invalid:1"))
         client, state = cluster.redis(), RedisState(cluster, "state")
         writes = [
             lambda: client.set("key", 1),

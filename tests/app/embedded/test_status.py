@@ -7,8 +7,9 @@ import subprocess
 from prometheus_client.parser import text_string_to_metric_families
 
 from newsloom.runtime.metrics import exposition
+from scripts.local.process import spare_port
 from tests.publisher.receiver import SECRET, receiving
-from tests.support import NEWSLOOM, ROOT, free_port, wait_until
+from tests.support import NEWSLOOM, ROOT, wait_until
 
 
 def status(*flags):
@@ -61,7 +62,7 @@ def test_a_dead_feed_and_stuck_deliveries_are_named(embedded, site, tmp_path, mo
 
 
 def test_a_run_that_is_not_there_is_an_error():
-    done = status("--port", str(free_port()))
+    done = status("--port", str(spare_port()))
     assert done.returncode == 1 and "no run answers at http://127.0.0.1:" in done.stderr
 
 

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from scripts.local.process import spare_port
 from tests.publisher.viewer.newsroom import running
 from tests.publisher.viewer.stories import article, largest
 from tests.publisher.wire import BANK, FERRY, Wire, serving
@@ -149,13 +150,12 @@ def test_a_narrow_masthead_has_two_rows(page, width):
 
 
 def test_a_page_is_drawn_again_when_a_restore_reuses_its_number(page, tmp_path):
-    port = 0
+    port = spare_port()
     for name, title in ("lost", FERRY[0]), ("restored", BANK[0]):
         wire = Wire(tmp_path / name)
         wire.add(title)
-        with closing(wire.archive), serving(wire, port=port) as served:
-            if not port:
-                port = served.port
+        with closing(wire.archive), serving(wire, port=port):
+            if name == "lost":
                 page.goto(f"http://127.0.0.1:{port}/#/main/thread/1")
             expect(page.locator("h1")).to_have_text(title)
             expect(page.get_by_role("status")).to_have_text("Live")
@@ -168,3 +168,17 @@ def test_every_section_shows_on_a_small_laptop(page):
         page.set_viewport_size({"width": width, "height": 740})
         assert page.locator("#sections").evaluate("(nav) => nav.scrollWidth <= nav.clientWidth")
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_page_that_is_being_left_does_not_write_its_address_back(page):
+    page.goto("/#/main/search")
+    address = page.evaluate(
+        """async () => {
+            const { currentRoute, go, remember } = await import("./core/route.js");
+            const left = currentRoute();
+            go("#/main/feeds");
+            remember(left, { q: "late" });
+            return location.hash;
+        }"""
+    )
+    assert address == "#/main/feeds"

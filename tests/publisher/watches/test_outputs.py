@@ -19,11 +19,12 @@ from newsloom.publisher.watches.messages import as_chat_message
 from newsloom.publisher.watches.store import Saved
 from newsloom.runtime.kafka import tail
 from newsloom.runtime.kafka.producer import Producer
+from scripts.local.process import spare_port
 from tests.publisher.receiver import SECRET
 from tests.publisher.test_client import code_of
 from tests.publisher.test_worker import replica
 from tests.publisher.wire import BANK, FERRY, serving
-from tests.support import ROOT, free_port, wait_until
+from tests.support import ROOT, wait_until
 
 LOOPBACK = [ip_network("127.0.0.1/32")]
 WATCH = {"name": "Ferry & co?", "query": "ferry", "notify": "article"}
@@ -96,7 +97,7 @@ def test_bad_watches_are_refused(served):
 
 
 def test_streams_replay_and_go_on_over_a_restart(wire):
-    port = free_port()
+    port = spare_port()
     with Client(f"127.0.0.1:{port}") as client:
         alerts = client.follow_alerts("ferry", after=0)
         with serving(wire, grpc_port=port):

@@ -11,8 +11,9 @@ from newsloom.client import Client
 from newsloom.contracts import lattice_pb2_grpc
 from newsloom.publisher.peers import Peers
 from newsloom.runtime.serving.auth import ServerSettings
+from scripts.local.process import spare_port
 from tests.publisher.wire import serving
-from tests.support import free_port, wait_until
+from tests.support import wait_until
 
 
 def test_chains_the_lattice_feeds_and_pushes(embedded):
@@ -36,7 +37,7 @@ def test_chains_the_lattice_feeds_and_pushes(embedded):
 
 
 def test_a_service_that_is_down_is_a_503(news):
-    nobody = f"127.0.0.1:{free_port()}"
+    nobody = f"127.0.0.1:{spare_port()}"
     with serving(news, peers=Peers.dial(nobody, nobody, nobody, ServerSettings())) as served:
         main = "/v1/channels/main"
         assert served.http.get(f"{main}/chains").status_code == 503

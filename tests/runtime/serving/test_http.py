@@ -11,7 +11,8 @@ from newsloom.domain.errors import UserError
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.health import serve_health, starting
 from newsloom.runtime.serving.http import serve_http
-from tests.support import NEWSLOOM, free_port
+from scripts.local.process import spare_port
+from tests.support import NEWSLOOM
 
 
 def get(port, path, **headers):
@@ -45,7 +46,7 @@ def test_an_application_is_served_over_tls(certificate):
 
 
 def test_the_probes_answer_before_the_application_is_there():
-    settings = ServerSettings(port=free_port())
+    settings = ServerSettings(port=spare_port())
     with starting(settings) as http:
         paths = ("/livez", "/healthz", "/v1/channels")
         assert [get(settings.port, path).status_code for path in paths] == [200, 503, 503]
@@ -54,7 +55,7 @@ def test_the_probes_answer_before_the_application_is_there():
 
 
 def test_a_service_is_alive_while_it_waits_for_kafka():
-    port, servers = free_port(), {"NEWSLOOM_KAFKA_SERVERS": f"127.0.0.1:{free_port()}"}
+    port, servers = spare_port(), {"NEWSLOOM_KAFKA_SERVERS": f"127.0.0.1:{spare_port()}"}
     command = [*NEWSLOOM, "service", "gatherer", "--port", str(port)]
     with subprocess.Popen(command, env=os.environ | servers, stderr=subprocess.PIPE) as service:
         try:
