@@ -16,7 +16,8 @@ WIRE = ROOT.parent / "shared/data/wires/reuters-1987.jsonl.gz"
 IMPORT_ALL = """
 import importlib, pkgutil, newsloom
 for module in pkgutil.walk_packages(newsloom.__path__, "newsloom."):
-    if not module.name.endswith("__main__"):
+    # The transformer needs an extra.
+    if not module.name.endswith(("__main__", ".multilingual.transformer")):
         importlib.import_module(module.name)
 print(newsloom.__path__[0])
 """
