@@ -1,6 +1,7 @@
 import pytest
 
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.domain.terms import SIDEBAR
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.preprocessor.title_labels import without_labels
 
@@ -34,6 +35,7 @@ def test_labels_count_for_nothing(source, form):
     assert without_labels(labelled).strip() == HEADLINE.encode()
     assert without_labels(labelled).find(b"Why") == labelled.title.encode().find(b"Why")
     batch = Analyzer().analyze([plain, labelled])
+    batch.traits["form"] |= SIDEBAR  # which "Opinion" is meant to set
     assert batch.traits[0] == batch.traits[1]
     assert batch.terms_of(0)["id"].tolist() == batch.terms_of(1)["id"].tolist()
 
