@@ -93,6 +93,8 @@ def _described(snapshot: Snapshot, thread: ThreadRow) -> ListStrandsResponse:
     brevity = np.maximum(SHORTEST_TITLE - np.count_nonzero(reports.terms, axis=1), 0)
     fitness = division.nearness / SAME - brevity / 8 - reports.sidebars - 4 * reports.unquotable
     fitness += REWRITE_WORTH * np.minimum(reports.rewrites, 4)
+    # A wire leaves press releases in title case. Where that is the house style, all lose alike.
+    fitness -= reports.title_case / 2
     fitness[reviewed:] -= 2
     of_reports = ids[table.reports]
     response = ListStrandsResponse(start_ms=start, span_ms=span)

@@ -11,7 +11,7 @@ from newsloom.contracts.articles_pb2 import Analysis
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.headlines import is_sidebar, rewrites
-from newsloom.domain.terms import IN_LEAD, IN_TITLE, NEGATION, NUMBER, TRAITS
+from newsloom.domain.terms import IN_LEAD, IN_TITLE, NEGATION, NUMBER, TITLE_CASE, TRAITS
 from newsloom.domain.word_table import vectors_of
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.database import listed
@@ -42,6 +42,7 @@ class Table(NamedTuple):
     originals: Numbers  # a report's is its own id
     unquotable: Numbers  # routine, a withdrawal notice, or superseded
     sidebars: Numbers  # its headline asks a question, or is labelled as comment or background
+    title_case: Numbers
     rewrites: Numbers  # 3 for "UPDATE 3"
     figures: NDArray[np.uint64]  # a hash of those in its title and lead; 0 for none
     terms: NDArray[np.uint64]  # the first of its title and lead, and then zeros
@@ -93,7 +94,8 @@ def read_table(snapshot: Snapshot, ids: Sequence[int]) -> Table:
     batch = AnalyzedBatch.of([one.article for one in ordered], [one.analysis for one in ordered])
     sidebars = [is_sidebar(article.title) for article in batch.articles]
     rewritten = [rewrites(article.prefix) for article in batch.articles]
-    numbers = np.column_stack([rows, sidebars, rewritten]).T
+    title_case = batch.traits["form"] & TITLE_CASE != 0
+    numbers = np.column_stack([rows, sidebars, title_case, rewritten]).T
     return Table._make([*numbers, *_opening(batch), vectors_of(batch.terms, batch.bounds)])
 
 
