@@ -11,6 +11,7 @@ from newsloom.contracts.updates_pb2 import ThreaderInput
 from newsloom.domain.times import DAY_MS
 from newsloom.lattice.index.database import Index
 from newsloom.threader.channel import Channel
+from newsloom.threader.engine import Engine, columns_of
 from newsloom.threader.profile import Profile
 from newsloom.threader.state.channel_state import rebuild
 from tests.app.archiving.test_rethread import grouping, rethreaded, sample, threads_in
@@ -133,3 +134,15 @@ def test_restarts_change_nothing_amid_news_versions_kills_and_edits(wires, seed)
         for stored in (tables, rebuild(log, profile), rebuild(compacted(log), profile))
     ]
     assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+def test_the_numbers_that_they_take_change_no_score_of_a_live_article():
+    batch, chance = analyzer().analyze(sample()), random.Random(0)
+    steady, interrupted = (Engine(PROFILE, decisions=len(batch)) for _ in range(2))
+    steady.add(columns_of(analyzer().analyze(sample())), 0, len(batch))
+    columns = columns_of(batch)
+    for row in range(len(batch)):
+        interrupted.skip_to(interrupted.sequence + chance.choice((0, 0, 1, 500)))
+        interrupted.add(columns, row, row + 1)
+    assert steady.decisions["features"]["burst"].any()
+    assert (interrupted.decisions["odds"] == steady.decisions["odds"]).all()

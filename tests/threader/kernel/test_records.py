@@ -1,5 +1,7 @@
 """The records that the kernel fills: features, journal pages, and the bytes that are stored."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -10,7 +12,7 @@ from newsloom.threader.kernel.score.join_features import JOIN_DIRECTIONS
 from newsloom.threader.kernel.score.merge_features import MERGE_DIRECTIONS
 from newsloom.threader.kernel.score.model import load_model
 from newsloom.threader.kernel.state import journal
-from newsloom.threader.kernel.state.layout import ARRIVAL, with_vector
+from newsloom.threader.kernel.state.layout import ARRIVAL, QUEUE, WINDOW, with_vector
 from newsloom.threader.profile import SHIPPED_MODEL, Profile
 from newsloom.threader.stored_stats import PrivateStats
 from tests.threader.wires import analyzer, random_wire
@@ -69,3 +71,22 @@ def test_the_packings_of_format_1_are_read():
     tally = bytes.fromhex("0700000000000000 000000000000f03f 0000000000000040 000000000000e03f")
     stats = PrivateStats(title=7, burst=1.0, baseline=2.0)
     assert PrivateStats.of(ThreadState(tally=tally)) == stats
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_positions_have_no_gaps_after_kills_and_revisions(seed):
+    chance, engine = random.Random(seed), Engine(Profile.named(window=20))
+    columns = columns_of(analyzer().analyze(random_wire(seed, 200, life_cycle=False)))
+    for row in range(200):
+        recent = chance.randint(max(0, engine.sequence - 40), engine.sequence)
+        match chance.randrange(5):
+            case 0:
+                engine.withdraw(recent)
+            case 1:
+                engine.revise(columns, row, recent)
+            case _:
+                engine.add(columns, row, row + 1)
+        held = engine.state.entries[engine.state.entries["added_sequence"] > 0]
+        window = np.sort(held[held["group"][:, QUEUE] == WINDOW], order="revised_sequence")
+        back = engine.state.scalars["next_position"] - window["position"]
+        assert back.tolist() == list(range(len(window), 0, -1))

@@ -1,8 +1,9 @@
 """The rules that turn similarities into arcs. Each fills `links` with the arcs' other ends."""
 
 from newsloom.domain.jit import compiled_inner
+from newsloom.domain.times import DAY_MS
 from newsloom.threader.kernel.score.similarity import compare
-from newsloom.threader.kernel.state.layout import DAY, EVENT, NONE, THREAD, Record, State
+from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD, Record, State
 
 # A further parent must be nearly as close as the first, and report something else.
 NEARLY = 0.8
@@ -43,7 +44,7 @@ def _closest(state: State, entry: Record, thread: int, later: bool) -> int:
             )
         if not wanted:
             continue
-        days = abs(entry.published - other.published) / DAY
+        days = abs(entry.published - other.published) / DAY_MS
         fit = compare(state, entry, slot).cosine * (0.6 + 0.4 / (1 + days / 3))
         # One late parent is enough for any article.
         fit *= 0.01 if later and other.has_late_parent else 1.0

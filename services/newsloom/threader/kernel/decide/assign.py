@@ -2,6 +2,7 @@
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import DIGEST
+from newsloom.domain.times import DAY_MS
 from newsloom.threader.kernel.decide.candidates import find_candidates
 from newsloom.threader.kernel.decide.moves import reluctance
 from newsloom.threader.kernel.score.duplicates import is_copy
@@ -11,23 +12,14 @@ from newsloom.threader.kernel.score.model import JOIN, MERGE, log_odds
 from newsloom.threader.kernel.score.ownership import count_uses
 from newsloom.threader.kernel.score.similarity import compare, set_group_mean
 from newsloom.threader.kernel.score.templates import share_template
-from newsloom.threader.kernel.state.layout import (
-    DAY,
-    EVENT,
-    NONE,
-    SAMPLE,
-    THREAD,
-    Array,
-    Record,
-    State,
-)
+from newsloom.threader.kernel.state.layout import EVENT, NONE, SAMPLE, THREAD, Array, Record, State
 
 COPY_COSINE = 0.6
 POSSIBLE_ORIGINALS = 3
 # A late original takes over its copies only in an event this small, or reprints that came newest
 # first would cost quadratic time.
 TAKEOVER = 64
-LONGEST_SILENCE = (5 * DAY, 90 * DAY)  # in an event, and in a thread
+LONGEST_SILENCE = (5 * DAY_MS, 90 * DAY_MS)  # in an event, and in a thread
 UNMISTAKABLE = 0.5  # a cosine that outweighs the dates, which are often wrong
 HINT = 4.0  # log odds that a shared slug or a `derivedFrom` link adds
 WORTH_A_LOOK = -3.5  # log odds below which a candidate is passed over
@@ -63,7 +55,7 @@ def is_hinted(entry: Record, arrival: Record, other: Record) -> bool:
     """The source itself says that the two belong together."""
     if arrival.derived_from and arrival.derived_from == other.id:
         return True
-    recent = abs(entry.published - other.published) <= 2 * DAY
+    recent = abs(entry.published - other.published) <= 2 * DAY_MS
     return bool(entry.slug and entry.slug == other.slug and recent)
 
 

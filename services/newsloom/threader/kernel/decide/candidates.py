@@ -1,11 +1,11 @@
 """The few events or threads that a new article might join, with a sample of each one's articles."""
 
 from newsloom.domain.jit import compiled_inner
+from newsloom.domain.times import HOUR_MS
 from newsloom.threader.kernel.score.similarity import compare
 from newsloom.threader.kernel.state.layout import (
     CANDIDATES,
     EVENT,
-    HOUR,
     NONE,
     SAMPLE,
     THREAD,
@@ -20,7 +20,7 @@ BEST_MEMBERS = SAMPLE // 2
 LONGEST_WALK = 4 * SAMPLE
 # What two routine items of one source must share to be versions of one: nearly everything.
 ROUTINE_COSINE = 0.75
-ROUTINE_LIFE = 18 * HOUR  # so that a daily table makes no thread
+ROUTINE_LIFE = 18 * HOUR_MS  # so that a daily table makes no thread
 
 
 @compiled_inner

@@ -9,7 +9,7 @@ from newsloom.threader.kernel.decide.decision import FIRST_SPLIT, SPLIT_TRIALS
 from newsloom.threader.kernel.decide.moves import count_move, reluctance
 from newsloom.threader.kernel.score.merge_features import describe_parts
 from newsloom.threader.kernel.score.model import SPLIT, log_odds
-from newsloom.threader.kernel.score.similarity import MEAN_SCALE, centrality, dot, set_mean
+from newsloom.threader.kernel.score.similarity import MEAN_SCALE, dot, set_mean
 from newsloom.threader.kernel.state.groups import add_vector, move, open_group
 from newsloom.threader.kernel.state.journal import Journal, record_placement, record_split
 from newsloom.threader.kernel.state.layout import (
@@ -38,10 +38,11 @@ ROUNDS = (2, 4, 1)  # of 2-means, in each
 @compiled_inner
 def _least_central(state: State, thread: int, members: Array) -> int:
     """Of those that may leave."""
-    least, lowest = NONE, 0
+    least, lowest, total = NONE, 0, state.vector_sums[thread]
     for slot in members:
-        entry = state.entries[slot]
-        along = centrality(state, entry.vector, thread)
+        entry, along = state.entries[slot], 0
+        for axis in range(VECTOR_SIZE):  # this needs more bits than `dot` keeps
+            along += entry.vector[axis] * total[axis]
         if not entry.was_split_off and (least == NONE or along < lowest):
             least, lowest = slot, along
     return least

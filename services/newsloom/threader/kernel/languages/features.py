@@ -4,9 +4,10 @@ import math
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.signature import ENGLISH, MEANING_SIZE, NUMBER_SOUND
+from newsloom.domain.times import DAY_MS
 from newsloom.threader.kernel.languages.likeness import compare_signature, rarity, tally_of
 from newsloom.threader.kernel.score.similarity import compare, gap, pace
-from newsloom.threader.kernel.state.layout import DAY, TINY, Array, Record, State
+from newsloom.threader.kernel.state.layout import TINY, Array, Record, State
 from newsloom.threader.kernel.state.signatures import language_of
 
 # As in score/join_features.py.
@@ -61,7 +62,7 @@ def _pool_sounds(state: State, pool: Array, members: Array, step: int) -> None:
 @compiled_inner
 def _describe_members(state: State, slot: int, members: Array, features: Record) -> None:
     entry, language, share = state.entries[slot], language_of(state, slot), 1 / len(members)
-    features.gap = features.gap_to_best = gap(365 * DAY)
+    features.gap = features.gap_to_best = gap(365 * DAY_MS)
     for member in members:
         other = compare_signature(state, member)
         apart = abs(entry.published - state.entries[member].published)
@@ -77,8 +78,8 @@ def _describe_members(state: State, slot: int, members: Array, features: Record)
         features.mean_meaning += share * other.meaning
         features.mean_sound += share * other.sound
         features.best_sound = max(features.best_sound, other.sound)
-        features.fresh = max(features.fresh, other.likeness / (1 + apart / DAY))
-        features.recent = max(features.recent, other.likeness / (1 + apart / (14 * DAY)))
+        features.fresh = max(features.fresh, other.likeness / (1 + apart / DAY_MS))
+        features.recent = max(features.recent, other.likeness / (1 + apart / (14 * DAY_MS)))
         features.gap = min(features.gap, gap(apart))
 
 
@@ -157,7 +158,7 @@ def describe_threads(state: State, larger: Array, smaller: Array, features: Reco
     _pool_sounds(state, pools[1], smaller, -1)
     apart = shared = 0.0
     for slot in smaller:
-        nearest, is_shared = 365 * DAY, False
+        nearest, is_shared = 365 * DAY_MS, False
         for other in larger:
             between = abs(state.entries[slot].published - state.entries[other].published)
             nearest = min(nearest, between)

@@ -7,14 +7,16 @@ import numpy as np
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.signature import ENGLISH, MEANING_SIZE
 from newsloom.domain.terms import DIGEST
+from newsloom.domain.times import DAY_MS
 from newsloom.threader.kernel.score.similarity import BACKGROUND_DOUBT
-from newsloom.threader.kernel.state.layout import DAY, NONE, Record, State
+from newsloom.threader.kernel.state.layout import NONE, Record, State
 from newsloom.threader.kernel.state.signatures import (
     ALL_LANGUAGES,
     IN_ENGLISH,
     NOT_IN_ENGLISH,
     language_of,
 )
+from newsloom.threader.kernel.state.window import places_back
 
 # A language's mean is taken off its vectors. Until it has so many reports, the mean of all the
 # languages counts for more than its own.
@@ -22,7 +24,9 @@ LANGUAGE_DOUBT = 12
 UNSEEN_REPORTS, UNSEEN_SOUNDS = 200, 3
 MEANING_SHARE, SOUND_SHARE = 0.65, 0.45
 WEAKEST_NEIGHBOUR = 0.12
-REACH = 4096  # articles looked at in each list, which keeps an article's cost flat
+# Articles looked at in each list, which keeps an article's cost flat. English looks back over so
+# many of any language, or a few strays would slow down all of an English wire.
+REACH = 4096
 
 
 @compiled_inner
@@ -100,16 +104,18 @@ def find_neighbours(state: State, slot: int) -> None:
     languages, entry = state.languages, state.entries[slot]
     neighbours, found = languages.neighbours, 0
     floor = max(WEAKEST_NEIGHBOUR, state.scalars.threshold)
-    last = NOT_IN_ENGLISH if language_of(state, slot) == ENGLISH else IN_ENGLISH
-    for which in range(NOT_IN_ENGLISH, last - 1, -1):
+    is_english = language_of(state, slot) == ENGLISH
+    for which in range(NOT_IN_ENGLISH, (NOT_IN_ENGLISH if is_english else IN_ENGLISH) - 1, -1):
         at, left = languages.scalars.newest[which], REACH
         while at != NONE and left:
+            if is_english and places_back(state, state.entries[at]) > REACH:
+                break
             other, candidate = compare_signature(state, at), at
             at, left = other.older, left - 1
             if other.likeness <= floor:
                 continue
             theirs = state.entries[candidate]
-            days = abs(entry.published - theirs.published) / DAY
+            days = abs(entry.published - theirs.published) / DAY_MS
             score = other.likeness * (0.5 + 0.5 / (1 + days / 7))
             if score <= floor or not (theirs.indexed and is_story(theirs)):
                 continue

@@ -2,14 +2,15 @@
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import DIFFERENTIA, NUMBER
+from newsloom.domain.times import DAY_MS
 from newsloom.threader.kernel.languages.likeness import compare_signature
-from newsloom.threader.kernel.state.layout import DAY, EVENT, NONE, THREAD, Record, State
+from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD, Record, State
 from newsloom.threader.kernel.state.signatures import language_of
 
 NEWEST_REPORTS = 100  # of a thread, which stand for it here
 REPORTS_READ = 20  # of those, for their names and figures
 OTHER_LANGUAGE = 0.3  # what is left of a parent's fit if it is in one
-LATEST_RETELLING = 3 * DAY
+LATEST_RETELLING = 3 * DAY_MS
 
 
 @compiled_inner
@@ -29,7 +30,7 @@ def _closest(state: State, slot: int, thread: int, later: bool) -> int:
     for member in state.members[: list_reports(state, thread, NEWEST_REPORTS)]:
         other, after = compare_signature(state, member), state.entries[member].published
         after -= entry.published
-        fit = other.likeness * (0.6 + 0.4 / (1 + abs(after) / (3 * DAY)))
+        fit = other.likeness * (0.6 + 0.4 / (1 + abs(after) / (3 * DAY_MS)))
         fit *= 1.0 if other.language == language_of(state, slot) else OTHER_LANGUAGE
         if (after > 0) == later and other.likeness > state.scalars.threshold and fit > best_fit:
             best, best_fit = member, fit
@@ -70,14 +71,14 @@ def find_retold(state: State, slot: int, decision: Record) -> None:
     best, own, others = scalars.retelling + 0.0, 0, 0
     for thread in (decision.group[THREAD], decision.absorbs[THREAD]):
         for member in state.members[: list_reports(state, thread, NEWEST_REPORTS)]:
-            other, age = compare_signature(state, member), state.entries[member].published
-            age = entry.published - age
-            if other.language == language_of(state, slot):
+            age = entry.published - state.times[member]
+            if language_of(state, member) == language_of(state, slot):
                 own += age >= 0
             elif age >= 0:
                 others += 1
-                if other.likeness > best and age <= LATEST_RETELLING:
-                    scalars.retold, best = member, other.likeness
+                likeness = compare_signature(state, member).likeness
+                if likeness > best and age <= LATEST_RETELLING:
+                    scalars.retold, best = member, likeness
     scalars.is_first_in_language = others > 0 and own == 0
     if scalars.retold != NONE and decision.group[EVENT] == NONE:
         decision.group[EVENT] = state.entries[scalars.retold].group[EVENT]

@@ -4,9 +4,10 @@ import numpy as np
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import IN_TITLE, NAME, NUMBER, TABLE
+from newsloom.domain.times import DAY_MS, HOUR_MS
 from newsloom.threader.kernel.score.duplicates import mark_terms
 from newsloom.threader.kernel.score.genre import MIX, mixed
-from newsloom.threader.kernel.state.layout import DAY, HOUR, THREAD, Record, State
+from newsloom.threader.kernel.state.layout import THREAD, Record, State
 from newsloom.threader.kernel.state.postings import hold_word, release_word
 
 # An article's phrases are its source, its headline, the headline's frame (what is left without
@@ -17,9 +18,9 @@ LEADING_WORDS = 16
 
 RECURRENT_USES = 12  # uses that make a phrase recurrent
 REPEATED_HEADLINE = 4
-RECURRENT_AGE = 20 * HOUR  # a breaking story repeats itself too, but did not do so yesterday
-STORY_AGE = 4 * DAY  # and one thread, such as a rising toll, may go on doing so for days
-LAPSE = 7 * DAY  # within which those uses must fall
+RECURRENT_AGE = 20 * HOUR_MS  # a breaking story repeats itself too, but did not do so yesterday
+STORY_AGE = 4 * DAY_MS  # and one thread, such as a rising toll, may go on doing so for days
+LAPSE = 7 * DAY_MS  # within which those uses must fall
 SHORT_WORDS = 80
 
 PREDECESSORS = 3

@@ -4,11 +4,12 @@ import numpy as np
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import IN_TITLE, NAME, NEGATION, NUMBER
-from newsloom.threader.kernel.state.layout import HOUR, Record, State
+from newsloom.domain.times import HOUR_MS
+from newsloom.threader.kernel.state.layout import Record, State
 
 FACT = NUMBER | NEGATION
 LONG = 40  # terms; a shorter text is a copy only word for word, and only while it is news
-SHORT_LIFE = 36 * HOUR
+SHORT_LIFE = 36 * HOUR_MS
 
 
 @compiled_inner

@@ -10,6 +10,7 @@ import numpy as np
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import IN_TITLE, NAME
+from newsloom.domain.times import DAY_MS
 from newsloom.domain.word_table import UNKNOWN, VECTOR_LENGTH
 from newsloom.threader.kernel.score.similarity import (
     MEAN_LENGTH,
@@ -24,7 +25,6 @@ from newsloom.threader.kernel.score.similarity import (
 )
 from newsloom.threader.kernel.state.layout import (
     COUNTRY,
-    DAY,
     QUERY_TERMS,
     SUBJECT,
     TINY,
@@ -78,7 +78,7 @@ def _describe_pairs(state: State, entry: Record, members: Array, features: Recor
     for slot in members:
         pair, days = (
             compare(state, entry, slot),
-            abs(entry.published - entries[slot].published) / DAY,
+            abs(entry.published - entries[slot].published) / DAY_MS,
         )
         sport += entries[slot].sport
         best = slot if pair.cosine > pairs[best].cosine else best

@@ -14,6 +14,7 @@ from newsloom.threader.kernel.state.layout import (
     Record,
     State,
 )
+from newsloom.threader.kernel.state.window import places_back
 
 LATEST_USES = 64
 # A young window has seen few uses of anything, so those expected in so many reports are added.
@@ -26,8 +27,8 @@ def _burst(state: State, word: Record) -> float:
     if word.end == word.first:
         return 0.0
     early = state.entries[state.postings[word.first + (word.end - word.first) // 4].slot]
-    start = state.entries[state.groups[WINDOW].oldest].revised_sequence
-    return float(max(0, early.revised_sequence - start) / (state.scalars.sequence - start + 1))
+    held = state.groups[WINDOW].held
+    return float((held - places_back(state, early)) / (held + 1))
 
 
 @compiled_inner

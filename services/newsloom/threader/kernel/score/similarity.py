@@ -6,13 +6,12 @@ import numpy as np
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import NAME, NUMBER
+from newsloom.domain.times import DAY_MS, HOUR_MS
 from newsloom.domain.word_table import VECTOR_LENGTH, VECTOR_SIZE, salience
 from newsloom.threader.kernel.score.term_weights import idf
 from newsloom.threader.kernel.state.groups import add_vector
 from newsloom.threader.kernel.state.layout import (
-    DAY,
     HEAD,
-    HOUR,
     SUBJECT,
     THREAD,
     TINY,
@@ -32,7 +31,7 @@ MEAN_LENGTH = MEAN_SCALE * VECTOR_LENGTH
 @compiled_inner
 def gap(milliseconds: int) -> float:
     """A time apart, on a scale where hours matter at first and then only weeks do."""
-    return min(math.log(1 + abs(milliseconds) / (6 * HOUR)), LONGEST_GAP)
+    return min(math.log(1 + abs(milliseconds) / (6 * HOUR_MS)), LONGEST_GAP)
 
 
 @compiled_inner
@@ -40,7 +39,7 @@ def pace(state: State) -> float:
     """The logarithm of the reports a day, over the window."""
     window = state.groups[WINDOW]
     span = state.scalars.clock - state.entries[window.oldest].published if window.held else 0
-    return min(math.log(1 + window.indexed / (1 + abs(span) / DAY)), 7.0)
+    return min(math.log(1 + window.indexed / (1 + abs(span) / DAY_MS)), 7.0)
 
 
 @compiled_inner
@@ -158,15 +157,6 @@ def set_group_mean(state: State, mean: Array, level: int, group: int, sample: Ar
         set_mean(state.scalars, mean, state.vector_sums[group], state.groups[group].indexed)
     else:
         set_sample_mean(state, mean, sample)
-
-
-@compiled_inner
-def centrality(state: State, vector: Array, thread: int) -> int:
-    """The vector's product with the sum of a thread's, which needs more bits than `dot` keeps."""
-    total, along = state.vector_sums[thread], 0
-    for axis in range(VECTOR_SIZE):
-        along += vector[axis] * total[axis]
-    return along
 
 
 @compiled_inner

@@ -13,6 +13,7 @@ from newsloom.threader.profile import Profile
 
 # Rows of `terms` that an article may need beyond two for each of its terms.
 SPARE = 32
+CACHE_LINE = 64
 MOST_PREALLOCATED = 32_000  # slots to make room for at once
 
 
@@ -35,9 +36,9 @@ def new_state(profile: Profile) -> State:
     words = 8 << room.bit_length()
     return State(
         scalars=scalars,
-        entries=np.zeros(slots, layout.ENTRY),
+        entries=_aligned(slots, layout.ENTRY),
         terms=np.zeros(128 * room, layout.HELD_TERM),
-        words=np.zeros(words, layout.WORD),
+        words=_aligned(words, layout.WORD),
         ranks=np.zeros(words, np.uint8),
         pools=np.zeros((2, words), layout.POOLED),
         buckets=np.full(2 * words, NONE, np.int32),
@@ -45,6 +46,7 @@ def new_state(profile: Profile) -> State:
         groups=groups,
         vector_sums=np.zeros((len(groups), VECTOR_SIZE), np.int32),
         memberships=np.zeros((slots, 2), np.int32),
+        times=np.zeros(slots, np.int64),
         table=word_table(),
         genre_weights=genre_weights(),
         languages=_new_languages(slots, stored_model(profile.encoder)),
@@ -53,10 +55,17 @@ def new_state(profile: Profile) -> State:
         sides=np.zeros(slots, np.bool_),
         scores=np.zeros(slots, np.float32),
         touched=np.zeros(slots + 1, np.int32),
+        matches=np.zeros(slots, layout.MATCH),
         hits=np.zeros(hits, layout.HIT),
         links=np.zeros(hits + 4, layout.HIT),
         pairs=np.zeros(slots, layout.PAIR),
     )
+
+
+def _aligned(count: int, dtype: np.dtype[np.void]) -> Array:
+    """Zeros that start on a line of the processor's cache, so that a row spans the fewest."""
+    memory = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.frombuffer(memory, dtype, count, -memory.ctypes.data % CACHE_LINE)
 
 
 def _new_languages(slots: int, model: Array) -> Languages:
@@ -122,13 +131,13 @@ def _repacked_postings(state: State, rows: int) -> Array:
     sizes = words["end"].astype(np.int64) - words["first"]
     total = state.scalars["posting_top"] = int(sizes.sum())
     packed, places = _gathered(state.postings, words["first"], sizes, 7 * total + 32 * rows)
-    words["first"] = places
+    words["base"] = words["first"] = places
     words["end"] = words["limit"] = places + sizes
     return packed
 
 
 def _with_more_words(state: State, needed: int) -> State:
-    words = np.zeros(2 << needed.bit_length(), layout.WORD)
+    words = _aligned(1 << needed.bit_length(), layout.WORD)
     words.view(np.uint8)[: state.words.nbytes] = state.words.view(np.uint8)
     buckets = np.full(2 * len(words), NONE, np.int32)
     live = np.flatnonzero(state.words["holders"])

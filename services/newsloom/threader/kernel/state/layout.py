@@ -11,7 +11,6 @@ import numpy as np
 
 from newsloom.domain.signature import MEANING_SIZE, MOST_SOUNDS
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, NAME
-from newsloom.domain.times import DAY_MS
 from newsloom.domain.word_table import VECTOR_SIZE, WordTable
 
 Record: TypeAlias = Any  # a row of one of the dtypes below; compiled code reads fields by name
@@ -22,8 +21,6 @@ TINY = 1e-9
 HEAD = IN_TITLE | IN_LEAD
 SUBJECT = IN_TITLE | NAME  # both: who or what the headline is about
 COUNTRY = 256  # a flag of a held term, beyond those that are stored
-DAY = DAY_MS
-HOUR = DAY // 24
 
 # A split or an edit can start several events at once, so their ids are its sequence number plus
 # multiples of this. They stay below 2**53, which JavaScript can hold.
@@ -43,6 +40,7 @@ CANDIDATES = 5  # events, and threads, that the model chooses among
 SAMPLE = 10  # articles that stand for a candidate
 HIDDEN = 32  # units in each of the model's networks
 MOST_GENRE_FEATURES = 64
+SCORE_BUCKETS = 256
 
 
 def record_type(
@@ -77,9 +75,10 @@ PLACE = record_type(
 
 # A held article. The two sequence numbers are of the updates that added it, and that last added
 # or revised it. From `start`, `terms` holds all its terms, its key terms, then its phrases.
+# `position` numbers the window's articles without gaps, from any start.
 # `known` is 1 for English, and 0 where the word table has few of its terms.
 ENTRY = record_type(
-    ("i8", "added_sequence revised_sequence published source slug id copy_of start"),
+    ("i8", "added_sequence revised_sequence published source slug id copy_of start position"),
     ("u8", "headline sketch"),
     ("i4", "terms keys phrases length title_words form next_free"),
     ("f4", "name_norm subject_square head_norm number_norm known sport release formulaic"),
@@ -94,11 +93,12 @@ ENTRY = record_type(
 HELD_TERM = record_type(("i4", "word"), ("f4", "weight"), ("u2", "count flags"))
 
 # A term or phrase that some held article has. `reports` and `names` leave out copies.
+# Its postings run from `first` to `end`, within the rows from `base` to `limit` that are its own.
 # `row` and `frequency` are a term's in the word table. `mark` and `place` are scratch space.
 WORD = record_type(
     ("u8", "id"),
     ("i8", "mark"),
-    ("i4", "next holders reports names first end limit place row"),
+    ("i4", "next holders reports names base first end limit place row"),
     ("f4", "frequency"),
 )
 
@@ -117,6 +117,7 @@ GROUP = record_type(
 )
 
 HIT = record_type(("i4", "slot"), ("f4", "score"))
+MATCH = record_type(("i4", "slot next"), ("f4", "score"))  # a link in a chain of possible hits
 
 # How the arriving article compares with a held one, worked out at most once.
 PAIR = record_type(
@@ -130,7 +131,7 @@ SCALARS = record_type(
     ("f8", "threshold"),
     ("i8", "sequence clock mark pair_mark query_start reports foreign_reports moved hits links"),
     ("i8", "entry_top word_top group_top term_top posting_top live_words live_postings"),
-    ("i8", "free_entry free_word free_group"),
+    ("i8", "free_entry free_word free_group next_position"),
     ("f8", "max_idf meaning_norm"),
     ("?", "paper"),
     vector_sum=("i8", (VECTOR_SIZE,)),  # of the window's reports
@@ -141,6 +142,7 @@ SCALARS = record_type(
     means=("i2", (2, VECTOR_SIZE)),
     normal=("i2", (VECTOR_SIZE,)),
     samples=("i4", (2, SAMPLE)),
+    bucket_starts=("i4", (SCORE_BUCKETS,)),
     genre_features=("i4", (MOST_GENRE_FEATURES,)),
     # By the rank of the new article's key terms, from 1.
     query_idfs=("f4", (KEY_TERMS + 1,)),
@@ -198,7 +200,9 @@ class State(NamedTuple):
     postings: Array
     groups: Array
     vector_sums: Array  # by group: of a thread's held reports
-    memberships: Array  # by slot: its event and thread again, close together for speed
+    # By slot, and close together for speed: its event and thread again, and its `published`.
+    memberships: Array
+    times: Array
     table: WordTable
     genre_weights: Array
     languages: Languages
@@ -210,6 +214,7 @@ class State(NamedTuple):
     group_marks: Array
     scores: Array
     touched: Array
+    matches: Array
     pairs: Array
     members: Array
     sides: Array

@@ -48,13 +48,15 @@ def release_word(scalars: Record, words: Array, buckets: Array, at: int) -> None
 
 @compiled_inner
 def add_posting(scalars: Record, postings: Array, word: Record, slot: int, weight: float) -> None:
-    """Append to the word's list."""
+    """Append to the word's list, which moves back within its rows or on to twice as many."""
     if word.end == word.limit:
-        size, top = word.end - word.first, scalars.posting_top
+        size = word.end - word.first
+        if 3 * size >= 2 * (word.limit - word.base):
+            word.base = scalars.posting_top
+            word.limit = scalars.posting_top = word.base + max(1, 2 * size)
         for n in range(size):
-            postings[top + n] = postings[word.first + n]
-        word.first, word.end, word.limit = top, top + size, top + max(2, 2 * size)
-        scalars.posting_top = word.limit
+            postings[word.base + n] = postings[word.first + n]
+        word.first, word.end = word.base, word.base + size
     postings[word.end].slot = slot
     postings[word.end].weight = weight
     word.end += 1

@@ -2,10 +2,11 @@
 
 from newsloom.domain.breaking import HALF_LIFE_MS
 from newsloom.domain.jit import compiled_inner
-from newsloom.threader.kernel.state.layout import HOUR, NONE, THREAD, Record, State
+from newsloom.domain.times import HOUR_MS
+from newsloom.threader.kernel.state.layout import NONE, THREAD, Record, State
 
 # `burst` counts reports over the last hour or so, and `baseline` over the last day or so.
-BASELINE_HALF_LIFE = 24 * HOUR
+BASELINE_HALF_LIFE = 24 * HOUR_MS
 SOURCES_RECALLED = 32
 
 

@@ -5,13 +5,13 @@ An anchor is one of a thread's last few reports, kept after the window so that i
 
 from newsloom.domain.jit import compiled_inner
 from newsloom.domain.terms import DIGEST, NAME
+from newsloom.domain.times import DAY_MS
 from newsloom.domain.word_table import UNKNOWN, look_up
 from newsloom.threader.kernel.state.groups import add_vector, count_in_group, join, leave, move
 from newsloom.threader.kernel.state.journal import Journal, record_anchoring, record_retirement
 from newsloom.threader.kernel.state.layout import (
     ANCHORS,
     COUNTRY,
-    DAY,
     MOST_TERMS,
     NONE,
     QUEUE,
@@ -34,7 +34,7 @@ from newsloom.threader.kernel.state.signatures import (
 )
 
 ANCHORS_A_THREAD = 3
-HORIZON = 60 * DAY
+HORIZON = 60 * DAY_MS
 LONGEST_WALK = 16
 
 
@@ -49,8 +49,8 @@ def load_entry(state: State, arrival: Record, traits: Record, terms: Array) -> i
     else:
         scalars.free_entry = state.entries[slot].next_free
     entry = state.entries[slot]
-    entry.published, entry.source = arrival.published, arrival.source
-    entry.slug, entry.id = arrival.slug, arrival.id
+    entry.published = state.times[slot] = arrival.published
+    entry.source, entry.slug, entry.id = arrival.source, arrival.slug, arrival.id
     entry.headline, entry.sketch, entry.form = traits.headline, traits.sketch, traits.form
     entry.length, entry.title_words = traits.words, traits.title_words
     entry.copy_of = 0
@@ -101,6 +101,7 @@ def insert(state: State, slot: int, event: int, thread: int, queue: int) -> None
     scalars, entry = state.scalars, state.entries[slot]
     scalars.term_top = entry.start + entry.terms + entry.keys + entry.phrases
     scalars.moved += entry.was_moved
+    entry.position, scalars.next_position = scalars.next_position, scalars.next_position + 1
     list_signature(state, slot)
     for level, group in enumerate((event, thread, queue)):
         join(state, slot, level, group, state.groups[group].newest)
@@ -122,6 +123,25 @@ def forget_phrases(state: State, slot: int, posted: bool) -> None:
 
 
 @compiled_inner
+def places_back(state: State, entry: Record) -> int:
+    """1 for the window's newest article. An anchor is as far back as its oldest.
+
+    Sequence numbers would not do, since edits and back-filled articles take them too.
+    """
+    return int(min(state.scalars.next_position - entry.position, state.groups[WINDOW].held))
+
+
+@compiled_inner
+def _close_gap(state: State, entry: Record) -> None:
+    if entry.group[QUEUE] == WINDOW and entry.older[QUEUE] != NONE:
+        state.scalars.next_position -= 1
+        newer = entry.newer[QUEUE]
+        while newer != NONE:
+            state.entries[newer].position -= 1
+            newer = state.entries[newer].newer[QUEUE]
+
+
+@compiled_inner
 def release(state: State, slot: int, inserted: bool) -> None:
     scalars, entry = state.scalars, state.entries[slot]
     if entry.indexed:
@@ -129,6 +149,7 @@ def release(state: State, slot: int, inserted: bool) -> None:
     forget_phrases(state, slot, inserted)
     if inserted:
         unlist_signature(state, slot)
+        _close_gap(state, entry)
         for level in range(QUEUE + 1):
             leave(state, slot, level)
     for n in range(entry.start, entry.start + entry.terms):
