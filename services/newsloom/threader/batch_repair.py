@@ -10,6 +10,7 @@ from newsloom.domain.withdrawal import Order, successor_of
 from newsloom.threader.kernel.state.journal import Page
 from newsloom.threader.kernel.state.layout import Array
 from newsloom.threader.state.arcs import Arcs
+from newsloom.threader.state.window_arcs import WindowArcs
 
 
 def repaired(
@@ -41,26 +42,25 @@ def repaired(
     # the articles that it still holds, and none to a successor that has left its window.
     arcs: Arcs[int] = Arcs()
     known: Arcs[int] = Arcs()
+    window = WindowArcs(
+        known, lambda number: order(number)[0] if retired[number] >= step else None, int
+    )
     stretches = np.split(near, np.searchsorted(near["sequence"], steps, "right"))
     for step, stretch in zip([*steps, 0], stretches, strict=True):
         for link in stretch[["parent", "child", "similarity"]].tolist():
             arcs.add(*link)
             known.add(*link)
-        moving = [withdrawn[step]] if step in withdrawn else sorted(splits[step], key=order)
-        for parent, child, _ in known.around(moving):
-            if retired[child] < step:
-                known.remove(parent, child)
+        moving = [withdrawn[step]] if step in withdrawn else splits[step]
+        known.change([link for link in known.around(moving) if retired[link[1]] < step], [])
         if step in withdrawn:
-            successor = successors[step]
-            arcs.withdraw(withdrawn[step], order, successor)
-            is_held = successor and retired[successor] >= step
-            known.withdraw(withdrawn[step], order, successor if is_held else None)
+            number, successor = withdrawn[step], successors[step]
+            arcs.withdraw(number, order, successor)
+            promoted = successor if successor and retired[successor] >= step else None
+            known.change(known.touching(number), window.withdraw(number, promoted)[1])
         else:
-            removed, added = known.split(moving, order)
-            for parent, child, _ in removed:
-                arcs.remove(parent, child)
-            for link in added:
-                arcs.add(*link)
+            repair = window.split(moving)
+            arcs.change(*repair)
+            known.change(*repair)
     changed = np.array([link for child in arcs.parents for link in arcs.into(child)], ARC)
     kept = links[~is_near][["parent", "child", "similarity"]].astype(ARC)
     return np.concatenate([kept, changed]), originals

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,19 +20,19 @@ from newsloom.contracts.updates_pb2 import (
 from newsloom.domain.batch import Analyze, AnalyzedBatch, check_layout
 from newsloom.domain.terms import TERM, text_of
 from newsloom.domain.times import DAY_MS
-from newsloom.domain.withdrawal import WITHDRAWALS, promoted_by
+from newsloom.domain.withdrawal import WITHDRAWALS
 from newsloom.domain.words import GENUS_LIMIT, Words
 from newsloom.runtime.state.protocol import Changes, Tables
+from newsloom.threader.arc_updates import bridge_arcs, cut_arcs
 from newsloom.threader.backfill import BackfillWindow, continues_a_story
 from newsloom.threader.edits.commands import decide, edit_of
 from newsloom.threader.edits.known import Rejection
 from newsloom.threader.engine import Engine, columns_of
-from newsloom.threader.journal_to_updates import add_arcs, by_sequence, fill_update, no_rows
+from newsloom.threader.journal_to_updates import by_sequence, fill_update, no_rows
 from newsloom.threader.kernel.state import layout
 from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD
 from newsloom.threader.profile import Profile
 from newsloom.threader.state import seen
-from newsloom.threader.state.arcs import Arcs
 from newsloom.threader.state.channel_state import ChannelState
 from newsloom.threader.state.old_terms import ArticlesOf, analysed_again, is_outdated
 from newsloom.threader.state.resume import original_of, resume_engine
@@ -271,7 +270,7 @@ class Channel:
                 update.backfill.received_ms = article.received_ms
             fill_update(update, rows, state, published[row])
             if update.threads_split:
-                _cut_arcs(update, state)
+                cut_arcs(update, state)
             self._publish(record, entry)
 
     def _withdraw(self, update: ThreadUpdate) -> None:
@@ -283,13 +282,7 @@ class Channel:
             update.backfill.CopyFrom(mark)
         for rows in by_sequence(engine.withdraw(state.added_sequence_of(key))):
             fill_update(update, rows, state, 0)
-        # Of an article no longer held we know only some arcs, so the update lists none.
-        if key in state.held:
-            removed = sorted(state.arcs.touching(key))
-            arcs = Arcs(sorted(state.arcs.around([key])))
-            add_arcs(update.arcs_removed, removed)
-            order = partial(_order, state)
-            add_arcs(update.arcs_added, arcs.withdraw(key, order, promoted_by(update)))
+        bridge_arcs(update, state)
         self._publish(LogEntry(deleted_key=key), LogEntry(update=update))
 
     def _apply_command(self, command: EditorCommand, offset: int) -> None:
@@ -355,31 +348,6 @@ class Channel:
             self._engine.skip_to(update.sequence)
             self._engine.set_clock(update.clock_ms)
         self._entries += entries
-
-
-def _cut_arcs(update: ThreadUpdate, state: ChannelState) -> None:
-    """Around the articles that the update splits off. Its own arcs may be among those cut."""
-    started = update.threads_split[0].started
-    places = {place.key: place for place in update.placed}
-
-    def order(key: str) -> tuple[int, int]:
-        is_new = key == update.key
-        return (places[key].published_ms, update.sequence) if is_new else _order(state, key)
-
-    leaving = sorted((key for key in places if places[key].thread == started), key=order)
-    own = [(arc.parent, arc.child, arc.similarity) for arc in update.arcs_added]
-    arcs = Arcs(sorted({*own, *state.arcs.around(leaving)}))
-    removed, added = arcs.split(leaving, order)
-    del update.arcs_added[:]
-    add_arcs(update.arcs_added, [link for link in own if link not in removed] + added)
-    add_arcs(update.arcs_removed, [link for link in removed if link not in own])
-
-
-def _order(state: ChannelState, key: str) -> tuple[int, int]:
-    """An article that has left the window is taken to be earlier than those in it."""
-    held = state.held.get(key)
-    published = held.placement.published_ms if held else -LATEST_MS
-    return published, state.added_sequence_of(key)
 
 
 def _shows_fast(article: Article, clock_ms: int) -> bool:

@@ -23,6 +23,12 @@ class Arcs(Generic[Key]):
             if ends.get(one, {}).pop(other, None) is not None and not ends[one]:
                 del ends[one]
 
+    def change(self, removed: Iterable[Link[Key]], added: Iterable[Link[Key]]) -> None:
+        for parent, child, _ in removed:
+            self.remove(parent, child)
+        for link in added:
+            self.add(*link)
+
     def into(self, child: Key) -> list[Link[Key]]:
         return [
             (parent, child, strength) for parent, strength in self.parents.get(child, {}).items()
