@@ -14,16 +14,28 @@ if TYPE_CHECKING:
 
 
 class ThreaderSettings(Section):
-    profile: str = Field("default", description="`default`, or `paper` for the 1998 method.")
+    profile: str = Field(
+        "default",
+        description="The threading method: `default`, or `paper` for the original one of 1998.",
+    )
     window: int | None = Field(
-        None, description="Articles compared with; by default the profile's."
+        None,
+        description="How many recent articles a new one is compared with. By default 20,000, or 5 "
+        "under `paper`.",
     )
     threshold: float | None = Field(
-        None, description="The similarity that an arc must exceed; likewise."
+        None,
+        description="The similarity that two articles must exceed to be linked. By default 0, or "
+        "0.18 under `paper`.",
     )
-    parents: int | None = Field(None, description="The most parents of one article; likewise.")
+    parents: int | None = Field(
+        None,
+        description="How many earlier articles one article may follow. By default 3, or half the "
+        "window under `paper`.",
+    )
     model: str | None = Field(
-        None, description="A model's file from `newsloom evaluate`, in place of ours."
+        None,
+        description="A model file from `newsloom evaluate --refit`, in place of the bundled model.",
     )
     encoder: str = Field(
         "default",
@@ -31,7 +43,9 @@ class ThreaderSettings(Section):
         "`languages`. The preprocessor reads this too.",
     )
     encoder_folder: str | None = Field(
-        None, description="A folder with that encoder's files, so that none is downloaded."
+        None,
+        description="A folder with the multilingual encoder's files, so that they are not "
+        "downloaded.",
     )
 
 

@@ -26,31 +26,52 @@ _OPML_HEAD_BYTES = 2048
 
 
 class FeedSettings(Section):
-    url: SecretStr | None = Field(None, description="A feed, OPML list or AP feed to poll.")
+    url: SecretStr | None = Field(
+        None, description="The address of a feed, sitemap, OPML list or AP feed to poll."
+    )
     path: tuple[Path, ...] = Field(
         (), description="A hot folder, an OPML list, or one or more files."
     )
     name: str | None = Field(
         None,
         pattern=feed_names.NAME,
-        description="By default, from `url` or `path`. A feed with only a name takes pushes.",
+        description="By default it is made from `url` or `path`. A feed with only a name holds "
+        "the settings for pushes to that name.",
     )
     channel: str = Field(
-        feed_names.MAIN, pattern=feed_names.NAME, description="Where it is threaded."
+        feed_names.MAIN,
+        pattern=feed_names.NAME,
+        description="The channel that its articles go into.",
     )
-    zone: str | None = Field(None, description="The time zone of dates that name none; else UTC.")
-    interval: float | None = Field(None, ge=0.05, description="Overrides `gatherer.interval`.")
-    api_key: SecretStr | None = Field(None, description="Sent to `url`'s host as `x-api-key`.")
-    full_text: bool = Field(False, description="Fetch the page of an item that is only a summary.")
+    zone: str | None = Field(
+        None, description="The time zone of times that name none. By default, UTC."
+    )
+    interval: float | None = Field(
+        None, ge=0.05, description="Seconds between polls, in place of `gatherer.interval`."
+    )
+    api_key: SecretStr | None = Field(
+        None, description="A key to send in the `x-api-key` header, to the feed's host only."
+    )
+    full_text: bool = Field(
+        False, description="Whether to fetch the page of an item that has only a summary."
+    )
     hold_open_embargoes: bool = Field(
-        True, description="Turn off for an agency that sends an empty embargo as a placeholder."
+        True,
+        description="Whether to hold an item whose embargo has no release time. Turn it off for "
+        "an agency that sends empty embargoes as placeholders.",
     )
     cancel_is_final: bool = Field(
-        True, description="Turn off for a sender, such as Superdesk, that may undo `canceled`."
+        True,
+        description="Whether `canceled` withdraws an article for good. Turn it off for a sender "
+        "that may undo it, such as Superdesk.",
     )
-    columns: dict[str, str] = Field({}, description="Our field names, to the file's names.")
-    date_order: Literal["dmy", "mdy"] | None = Field(None, description="Of dates like 01/02/2025.")
-    encoding: str | None = Field(None, description="Of files that are not UTF-8.")
+    columns: dict[str, str] = Field(
+        {}, description="The column or JSON key for each field, as in `{ title = 'Overskrift' }`."
+    )
+    date_order: Literal["dmy", "mdy"] | None = Field(
+        None, description="`dmy` or `mdy`, for dates like 01/02/2025."
+    )
+    encoding: str | None = Field(None, description="The encoding of files that are not UTF-8.")
 
     @field_validator("path", mode="before")
     @classmethod
@@ -111,19 +132,23 @@ class FeedSettings(Section):
 
 
 class GathererSettings(Section):
-    feeds: tuple[FeedSettings, ...] = Field((), description="What to gather; see sources.md.")
+    feeds: tuple[FeedSettings, ...] = Field(
+        (), description="The feeds, each in a `[[gatherer.feeds]]` section."
+    )
     interval: float = Field(60, ge=0.05, description="Seconds between polls of a feed.")
     timeout: float = Field(
-        30, gt=0, le=600, description="Seconds for one fetch, with its redirects and body."
+        30, gt=0, le=600, description="Seconds allowed for one fetch, with its redirects and body."
     )
     settle: float = Field(
-        2, gt=0, description="Seconds that a file in a hot folder must stay unchanged."
+        2, gt=0, description="Seconds that a watched file must stay unchanged before it is read."
     )
     host_delay: float = Field(
         1, ge=0, description="Seconds between one host's pages when fetching full text."
     )
     allow_private: tuple[IPvAnyNetwork, ...] = Field(
-        (), description="Private networks open to feeds' links and redirects, and to watches."
+        (),
+        description="Private networks that feeds' links and redirects, and watches' alerts, may "
+        "reach, such as `['10.1.0.0/16']`.",
     )
 
     @model_validator(mode="after")

@@ -17,11 +17,16 @@ SHORTEST_SECRET = 24  # bytes, as Standard Webhooks asks
 
 class Webhook(Section):
     name: str = Field(
-        pattern=r"^[A-Za-z0-9][\w.-]{0,63}$", description="Names its cursor, so keep it unchanged."
+        pattern=r"^[A-Za-z0-9][\w.-]{0,63}$",
+        description="Its progress is stored under this name, so do not change it.",
     )
     url: HttpUrl = Field(description="Where updates are posted.")
-    secret: SecretStr = Field(description="`whsec_` and at least 24 random bytes in base 64.")
-    format: Literal["cloudevents", "cdf"] = Field("cloudevents", description="What is posted.")
+    secret: SecretStr = Field(
+        description="The signing key: `whsec_` and at least 24 random bytes in base 64."
+    )
+    format: Literal["cloudevents", "cdf"] = Field(
+        "cloudevents", description="`cloudevents` or `cdf`."
+    )
     channel: str = Field("main", description="The channel to follow.")
     thread: int = Field(0, ge=0, description="Follow only this thread, through merges and splits.")
     words: str = Field("", description="Follow only articles that match this search.")
@@ -55,16 +60,24 @@ class PublisherSettings(Section):
     gatherer: str = Field("127.0.0.1:8473", description="A gatherer's gRPC address, in a cluster.")
     lattice: str = Field("127.0.0.1:8479", description="A lattice's gRPC address, in a cluster.")
     public_url: HttpUrl | None = Field(
-        None, description="Where clients reach the publisher, if through a proxy. Used in links."
+        None,
+        description="The address that clients use, if Newsloom is behind a proxy. Links are made "
+        "from it.",
     )
     allowed_origins: tuple[str, ...] = Field(
         (), description="Sites whose pages may read the news, such as `https://www.example.org`."
     )
     export: Path | None = Field(
-        None, description="A folder in which to keep the CDF, Atom and XML for a static host."
+        None,
+        description="A folder in which to keep CDF, Atom and XML files up to date, for a static "
+        "web server.",
     )
-    export_url: HttpUrl | None = Field(None, description="Where that folder is served.")
-    webhooks: tuple[Webhook, ...] = Field((), description="Receivers of pushed updates.")
+    export_url: HttpUrl | None = Field(
+        None, description="The address at which the `export` folder is served."
+    )
+    webhooks: tuple[Webhook, ...] = Field(
+        (), description="The webhooks, each in a `[[publisher.webhooks]]` section."
+    )
 
     @field_validator("allowed_origins")
     @classmethod

@@ -18,10 +18,12 @@ _NOT_EXTRA = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_mes
 
 class LogSettings(Section):
     level: Literal["debug", "info", "warning", "error"] = Field(
-        "info", description="The least level shown. Libraries show warnings and worse only."
+        "info",
+        description="`debug`, `info`, `warning` or `error`. Libraries log only warnings and "
+        "errors.",
     )
     format: Literal["auto", "json", "text"] = Field(
-        "auto", description="`auto` is text on a terminal and JSON lines elsewhere."
+        "auto", description="`text` or `json`. `auto` is text on a terminal, and JSON elsewhere."
     )
 
 

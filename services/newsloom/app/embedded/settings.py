@@ -15,7 +15,9 @@ from newsloom.threader.profile import Profile
 
 
 class RunSettings(Section):
-    data: Path = Field(Path("newsloom-data"), description="The folder that holds everything.")
+    data: Path = Field(
+        Path("newsloom-data"), description="The folder in which `newsloom run` keeps all its data."
+    )
 
 
 @dataclass(frozen=True)

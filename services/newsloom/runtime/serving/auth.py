@@ -16,23 +16,33 @@ MAX_NAME = 64
 
 class ServerSettings(Section):
     host: str = Field(
-        "127.0.0.1", description="The address to listen on. Any but loopback needs a token."
+        "127.0.0.1", description="The address to listen on. Anything but loopback needs a token."
     )
-    port: int = Field(8470, ge=0, le=65535, description="The HTTP port; 0 takes any free one.")
+    port: int = Field(
+        8470, ge=0, le=65535, description="The HTTP port. With 0, any free port is taken."
+    )
     grpc_port: int | None = Field(
         None, ge=0, le=65535, description="The gRPC port. By default, the one after `port`."
     )
-    token: SecretStr | None = Field(None, description="Lets a caller read, push and edit.")
+    token: SecretStr | None = Field(
+        None, description="A bearer token that may read, push and edit."
+    )
     tokens: dict[str, SecretStr] = Field(
-        {}, description="More such tokens, by the name that the history of edits is to show."
+        {},
+        description="More such tokens, as a table of `name = token`. The history of edits shows "
+        "the name.",
     )
-    read_token: SecretStr | None = Field(None, description="Lets a caller read only.")
+    read_token: SecretStr | None = Field(None, description="A bearer token that may only read.")
     tls_cert: FilePath | None = Field(
-        None, description="A PEM certificate chain. Turns on TLS for gRPC and the HTTP API."
+        None,
+        description="A PEM file with the certificate chain. It turns on TLS for HTTP and gRPC.",
     )
-    tls_key: FilePath | None = Field(None, description="The PEM key of `tls_cert`.")
+    tls_key: FilePath | None = Field(
+        None, description="A PEM file with the private key of `tls_cert`."
+    )
     tls_ca: FilePath | None = Field(
-        None, description="PEM authorities to trust when calling other services over TLS."
+        None,
+        description="A PEM file of certificate authorities to trust when calling other services.",
     )
 
     @field_validator("token", "read_token")

@@ -10,5 +10,6 @@ class ArchiveSettings(Section):
         0,
         ge=0,
         allow_inf_nan=False,
-        description="How long articles are kept, on the stream's clock; 0 keeps them all.",
+        description="How many days a thread is kept after its latest article, counted back from "
+        "the channel's newest article. With 0, everything is kept.",
     )

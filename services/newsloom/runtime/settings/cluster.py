@@ -17,7 +17,7 @@ class InstallationSettings(Section):
     prefix: str = Field(
         "newsloom",
         pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$",
-        description="Begins the name of every topic, consumer group and Redis key.",
+        description="The start of the name of every topic, consumer group and Redis key.",
     )
     advertise: str | None = Field(
         None,
@@ -30,10 +30,13 @@ class _Secured(Section):
     username: str | None = Field(None, description="The user to sign in as.")
     password: SecretStr | None = Field(None, description="That user's password.")
     ca_file: FilePath | None = Field(
-        None, description="PEM authorities to trust over TLS, in place of the system's."
+        None,
+        description="A PEM file of certificate authorities to trust, in place of the system's.",
     )
-    cert_file: FilePath | None = Field(None, description="A PEM client certificate.")
-    key_file: FilePath | None = Field(None, description="The PEM key of `cert_file`.")
+    cert_file: FilePath | None = Field(None, description="A PEM file with a client certificate.")
+    key_file: FilePath | None = Field(
+        None, description="A PEM file with the private key of `cert_file`."
+    )
 
     @property
     def secret(self) -> str | None:
@@ -48,25 +51,39 @@ class _Secured(Section):
 
 class KafkaSettings(_Secured):
     servers: str = Field(
-        "127.0.0.1:9092", description="Brokers to start from, as HOST:PORT, with commas between."
+        "127.0.0.1:9092", description="The bootstrap brokers, as HOST:PORT, separated by commas."
     )
-    tls: bool = Field(False, description="Whether to speak TLS to the brokers.")
+    tls: bool = Field(False, description="Whether to connect to the brokers over TLS.")
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = Field(
-        None, description="How to sign in with `username` and `password`."
+        None,
+        description="`PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`, to sign in with `username` and "
+        "`password`.",
     )
     partitions: int = Field(
-        8, ge=1, le=1024, description="Of each new topic: the most workers of a kind that can help."
+        8,
+        ge=1,
+        le=1024,
+        description="The partitions of each new topic, and so the most instances of a service "
+        "that can share work. It cannot be changed later.",
     )
     replicas: int | None = Field(
-        None, ge=1, description="Of each new topic. By default 3, or fewer on a smaller Kafka."
+        None,
+        ge=1,
+        description="The replication factor of each new topic. By default 3, or fewer on a "
+        "smaller Kafka.",
     )
     retention_hours: float = Field(
         168,
         gt=0,
-        description="How long killed text may stay in Kafka. A stage may be down for 80% of this.",
+        description="How long killed text may stay in Kafka. Input that waits for 80% of this "
+        "time expires unread.",
     )
     session_seconds: float = Field(
-        10, ge=1, le=300, description="How long a silent worker keeps its partitions."
+        10,
+        ge=1,
+        le=300,
+        description="How long an unresponsive instance keeps its partitions before another takes "
+        "over.",
     )
 
     @field_validator("servers")
@@ -88,7 +105,8 @@ class KafkaSettings(_Secured):
 
 class RedisSettings(_Secured):
     url: SecretStr = Field(
-        SecretStr("redis://127.0.0.1:6379/0"), description="The server; `rediss://` speaks TLS."
+        SecretStr("redis://127.0.0.1:6379/0"),
+        description="The server's address. Use `rediss://` for TLS.",
     )
 
     @property
