@@ -18,14 +18,21 @@ BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SESSION = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
 GRPC_ADDRESS = "127.0.0.1:8471"
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
-LINK = re.compile(r"\]\((?![a-z]+:)([^)#\s]+)")
+LINK = re.compile(r"\]\((?![a-z]+:)([^)#\s]*)#?([^)\s]*)")
 SOURCE = (".py", ".proto", ".js", ".css", ".npy", ".lock")
 
 
 def examples():
     for page in PAGES:
+        if page.name == "walkthrough.md":  # its steps need each other: see test_walkthrough.py
+            continue
         for number, block in enumerate(BLOCK.findall(page.read_text(encoding="utf-8")), 1):
             yield pytest.param("\n".join(COMMAND.findall(block)), id=f"{page.name}-{number}")
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.fixture
@@ -72,7 +79,10 @@ def test_a_python_session_gives_what_it_shows(page, checkout, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    assert [link for link in LINK.findall(prose) if not (page.parent / link).exists()] == []
+    for name, anchor in LINK.findall(prose):
+        target = page.parent / (name or page.name)
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
