@@ -8,6 +8,8 @@ import orjson
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
+from newsloom.domain.vectors import unit
+
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MOST_TOKENS, BATCH = 48, 64
 
@@ -38,7 +40,3 @@ class Encoder:
                 vectors[rows[start : start + BATCH]] = self._session.run(None, inputs)[0].mean(1)
         vectors = unit(vectors)
         return unit(vectors - vectors.mean(0))
-
-
-def unit(vectors):
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-6))

@@ -15,6 +15,7 @@ import numpy as np
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.signature import ENCODERS, ENGLISH, MEANING_SIZE, NUMBER_SOUND
 from newsloom.domain.terms import NAME, NUMBER
+from newsloom.domain.vectors import unit
 from newsloom.domain.word_table import VECTOR_LENGTH
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.preprocessor.multilingual import piece_table
@@ -38,7 +39,6 @@ from newsloom.threader.kernel.languages.model import (
 from newsloom.threader.kernel.state.layout import CANDIDATES, NONE, THREAD
 from newsloom.threader.profile import Profile
 from scripts.fitting import data, slugs
-from scripts.fitting.piece_table import unit
 
 ROUNDS, REMEMBERED = 3, 2
 DIRECTIONS = JOIN_DIRECTIONS, MERGE_DIRECTIONS, MERGE_DIRECTIONS

@@ -11,6 +11,7 @@ from collections import defaultdict
 import numpy as np
 
 from newsloom.domain.signature import MEANING_SIZE
+from newsloom.domain.vectors import unit
 from newsloom.domain.word_table import vectors_of
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.preprocessor.multilingual import piece_table
@@ -26,10 +27,6 @@ BATCH, HEADLINES, ENCODED_HEADLINES = 100, 30_000, 1000
 COMMON, RARE = 5, 12  # minus the log probabilities at which a piece weighs nothing, and in full
 WHITENING_FLOOR, SHRINKING_FLOOR = 0.3, 3
 CUTS = (-0.98, 0, 0.98)  # between the four levels, in standard deviations
-
-
-def unit(vectors):
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-6))
 
 
 def outputs_of_pieces(encoder):

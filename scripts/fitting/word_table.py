@@ -18,11 +18,12 @@ from scipy.sparse.linalg import LinearOperator, cg
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.terms import CAPITALS, IN_TITLE, NAME, NUMBER, TITLE_CASE, text_of
 from newsloom.domain.times import DAY_MS
+from newsloom.domain.vectors import unit
 from newsloom.domain.word_table import ROW, TABLE_FILE, VECTOR_LENGTH, VECTOR_SIZE
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.preprocessor.countries import COUNTRIES
 from scripts.fitting import data, slugs
-from scripts.fitting.encoder import Encoder, unit
+from scripts.fitting.encoder import Encoder
 
 FEWEST_USES = 4
 SPELLINGS_READ = 7  # of a term in each wire

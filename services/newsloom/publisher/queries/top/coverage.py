@@ -7,9 +7,10 @@ import numpy as np
 
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, TITLE_CASE
+from newsloom.domain.vectors import unit
 from newsloom.domain.word_table import VECTOR_SIZE, vectors_of
 from newsloom.publisher.archive import Snapshot
-from newsloom.publisher.queries.top.interest import Floats, interest, releases, unit
+from newsloom.publisher.queries.top.interest import Floats, interest, releases
 
 READ_OF_A_THREAD = 8
 

@@ -10,6 +10,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.domain.vectors import unit
 from newsloom.domain.word_table import word_table
 
 Floats = NDArray[np.float32]
@@ -46,12 +47,6 @@ def direction(stems: str) -> Floats:
     ids = np.array([xxhash.xxh3_64_intdigest(stem.encode()) for stem in stems.split()], np.uint64)
     rows = word_table().rows
     return unit(rows["vector"][np.isin(rows["id"], ids)].sum(axis=0))
-
-
-def unit(vectors: NDArray[np.number]) -> Floats:
-    floats = vectors.astype(np.float32)
-    scaled: Floats = floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-6)
-    return scaled
 
 
 def releases(articles: Sequence[Article], title_case: Sequence[bool]) -> NDArray[np.bool_]:
