@@ -20,8 +20,7 @@ from newsloom.lattice.fca import neighbours
 from newsloom.lattice.fca.concepts import Lattice, build_lattice, pruned
 from newsloom.lattice.fca.export import articles_of, check_format, export
 from newsloom.lattice.fca.term_selection import choose, commonest_terms, context_of
-from newsloom.lattice.index.database import Index
-from newsloom.lattice.index.reader import DEFAULT_CHANNEL
+from newsloom.lattice.index.reader import DEFAULT_CHANNEL, Readable
 from newsloom.lattice.index.selection import NO_TERMS, Selection
 from newsloom.lattice.limits import (
     MAX_LENGTH,
@@ -52,7 +51,7 @@ class Built:
 class Queries:
     """`analyze` must be what analysed the indexed articles: it turns seed words into terms."""
 
-    index: Index
+    index: Readable
     analyze: Analyze
 
     def list_terms(self, request: pb.ListTermsRequest, stop: Cancellation) -> pb.ListTermsResponse:

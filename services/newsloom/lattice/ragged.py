@@ -60,5 +60,6 @@ def ragged(lists: Sequence[Iterable[int]], sizes: Sequence[int]) -> Ragged:
 
 def grouped(owners: Whole, values: Whole, lists: int) -> Ragged:
     """Each owner's values, in the order given."""
-    order = np.argsort(owners, kind="stable")
+    # With each value's position in its low bits, a plain sort is stable, and far quicker.
+    order = np.sort(owners.astype(np.int64) << 32 | np.arange(len(owners))) & 0xFFFFFFFF
     return Ragged(bounds_of(np.bincount(owners, minlength=lists)), values[order].astype(np.int32))

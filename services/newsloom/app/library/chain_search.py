@@ -1,10 +1,7 @@
 """Finding reading orders among the caller's rows."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from newsloom.app.compiling import announced_compiling
@@ -23,7 +20,7 @@ from newsloom.contracts import lattice_pb2 as pb
 from newsloom.domain.errors import UserError
 from newsloom.gatherer.feed_names import MAIN
 from newsloom.gatherer.formats.common.options import DateOrder
-from newsloom.lattice.index.database import Index
+from newsloom.lattice.index.in_memory import MemoryIndex
 from newsloom.lattice.queries import Queries
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.runtime.printable import printable
@@ -75,13 +72,8 @@ def chains(
         batches = table.packed_batches(rows_in(rows), filters, report)
         whole = thread_packed(batches, settings, report, analyzer)
         question = _question(table, search, connect, score)
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            closing(Index(Path(folder, "index"))) as index,
-            announced_compiling(report.note),
-        ):
-            index.load(MAIN, whole)
-            found = question.answer(Queries(index, analyzer.analyze), report)
+        with announced_compiling(report.note):
+            found = question.answer(Queries(MemoryIndex(whole), analyzer.analyze), report)
         return Chains(_with_rows(chain, table) for chain in found.chains)
 
 

@@ -14,6 +14,8 @@ from newsloom.contracts.lattice_pb2 import Scope
 from newsloom.domain.errors import UserError
 from newsloom.lattice.index import upgrade
 from newsloom.lattice.index.database import Index
+from newsloom.lattice.index.in_memory import MemoryIndex
+from newsloom.lattice.index.reader import Readable
 from newsloom.lattice.queries import Queries
 from newsloom.preprocessor.analyzer import Analyzer
 
@@ -28,27 +30,25 @@ def queries_over(
     stop_words = None if stop_list is None else _stop_words(stop_list)
     analyzer = Analyzer(ANALYSES[scope.profile], stop_words if files.paths else None)
     with ExitStack() as stack:
-
-        def temporary_file() -> Path:
-            return Path(stack.enter_context(tempfile.TemporaryDirectory())) / "index"
-
+        index: Readable
         if files.paths:
             if kept and kept.exists():
                 raise UserError(f"{kept} already exists: remove it, or give no FILE to use it")
             whole = thread_files(
                 files, load_profile(scope.profile, encoder="default"), report, analyzer
             )
-            report.progress(f"indexing {len(whole.batch):,} articles")
-            index = stack.enter_context(closing(Index(kept or temporary_file())))
-            index.load(scope.channel, whole)
-            del whole
+            if kept:
+                report.progress(f"indexing {len(whole.batch):,} articles")
+                with closing(Index(kept)) as stored:
+                    stored.load(scope.channel, whole)
+            index = MemoryIndex(whole)
         elif kept:
             if upgrade.is_outdated(kept):  # it is not ours to change: a service may be using it
                 report.note(
                     f"{kept} is of an earlier format, so it is converted for each use; "
                     "make it again to spare that, and to find phrases beyond its headlines"
                 )
-                old, kept = kept, temporary_file()
+                old, kept = kept, Path(stack.enter_context(tempfile.TemporaryDirectory()), "index")
                 upgrade.convert(old, kept, analyzer.analyze)
             index = stack.enter_context(closing(Index(kept, read_only=True)))
             filters = files.filters

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from newsloom.domain.jit import compiled_in_place
 from newsloom.domain.terms import NAME
 from newsloom.domain.times import DAY_MS
-from newsloom.domain.word_table import VECTOR_LENGTH, word_table
+from newsloom.domain.word_table import VECTOR_LENGTH, VECTOR_SIZE, word_table
 from newsloom.lattice.index.term_weights import TermWeights
 from newsloom.lattice.ragged import Floats, Ints, Longs, Ragged
 
@@ -113,16 +113,17 @@ def _features(
                     names += ours["name"] * theirs["name"]
                     burst += ours["burst"] * theirs["burst"]
                     countries += ours["country"] * theirs["country"]
-            its_opening = openings.values[openings.bounds[other] : openings.bounds[other + 1]]
-            shared = product = 0
-            for term in its_opening:
-                shared += marks[1, term] == row
-            for axis in range(vectors.shape[1]):
-                product += vectors[row, axis] * vectors[other, axis]
+            its_first, its_end = openings.bounds[other], openings.bounds[other + 1]
+            shared = 0
+            for at in range(its_first, its_end):
+                shared += marks[1, openings.values[at]] == row
+            product = np.int32(0)  # in 32 bits, which the processor takes many at a time
+            for axis in range(VECTOR_SIZE):
+                product = np.int32(product + vectors[row, axis] * vectors[other, axis])
             one, two = articles[row], articles[other]
             values = (
                 1.0,
-                (max(0, product) / VECTOR_LENGTH**2) ** 2,
+                (max(0, int(product)) / VECTOR_LENGTH**2) ** 2,
                 np.sqrt(words),
                 np.sqrt(rare),
                 np.sqrt(thread),
@@ -133,7 +134,7 @@ def _features(
                 1.0 * (min(one["countries"], two["countries"]) > countries),
                 1.0 * (one["thread"] == two["thread"]),
                 np.log1p(abs(one["published"] - two["published"]) / DAY_MS),
-                shared / np.sqrt(max(1, len(opening) * len(its_opening))),
+                shared / np.sqrt(max(1, len(opening) * (its_end - its_first))),
             )
             for feature, value in enumerate(values):
                 features[line, column, feature] = value

@@ -1,16 +1,19 @@
 """How well one article reads after another, and finding each one's best predecessors."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.domain.jit import compiled_in_place
 from newsloom.domain.times import DAY_MS
 from newsloom.lattice.chains.link_evidence import COLUMN, Evidence, Features, log_odds
 from newsloom.lattice.index.term_weights import TermWeights
 from newsloom.lattice.limits import Cancellation
-from newsloom.lattice.ragged import Floats, Ints, Longs, Ragged, grouped
+from newsloom.lattice.ragged import Floats, Ints, Longs, Mask, Ragged, grouped
 
 POWER = 4
 LEAST_WITHIN, LEAST_ACROSS = 0.15, 0.3  # the chance that a link needs in a thread, and between two
@@ -23,7 +26,7 @@ PROBES = 8  # an article's terms that are looked up to find earlier articles
 REACH = 40  # holders of each, back from the latest
 CANDIDATES = 12
 LINKS = 6  # to recent articles, and as many to those a stride or more before
-AT_ONCE = 16_384
+AT_ONCE = 2_048
 
 
 class Links(NamedTuple):
@@ -47,26 +50,35 @@ def strengths(features: Features, least_chance: Floats | float = 0) -> Floats:
 def nearest_links(weighted: TermWeights, stride_ms: int, cancellation: Cancellation) -> Links:
     """An article that opens in the words of one from an earlier day is a retelling, or a form that
     was filled in again, and gets no links."""
-    published, evidence = weighted.columns.published, Evidence.of(weighted)
-    shape = (len(published), 2 * LINKS)
-    links = Links(np.zeros(shape, np.int32), np.zeros(shape))
-    formulaic = np.zeros(len(published), np.bool_)
-    for half, gap_ms in enumerate((stride_ms, 0)):
-        side = slice(half * LINKS, (half + 1) * LINKS)
-        for rows, found in candidates_of(weighted, gap_ms):
-            cancellation.check()
-            features = evidence.features(rows, found)
-            strength = strengths(features, _least_chance(features))
-            overnight = published[rows, None] - published[found] > DAY_MS / 2
-            formulaic[rows] |= ((features[..., COLUMN["opening"]] >= RETOLD) & overnight).any(
-                axis=1
-            )
-            strength[formulaic[found] | (found < 0)] = 0
-            best = np.argsort(-strength, axis=1, kind="stable")[:, :LINKS]
-            links.earlier[rows, side] = np.take_along_axis(found, best, axis=1)
-            links.strength[rows, side] = np.take_along_axis(strength, best, axis=1)
+    weigh = partial(_weighed_candidates, weighted, Evidence.of(weighted), cancellation)
+    with ThreadPoolExecutor(2) as pool:
+        halves = list(pool.map(weigh, (stride_ms, 0)))
+    formulaic, kept = np.zeros(len(weighted.columns), np.bool_), []
+    for (found, strength), retells in halves:
+        formulaic |= retells
+        strength[formulaic[found] | (found < 0)] = 0
+        best = np.argsort(-strength, axis=1, kind="stable")[:, :LINKS]
+        kept.append([np.take_along_axis(each, best, axis=1) for each in (found, strength)])
+    links = Links(*map(np.hstack, zip(*kept, strict=True)))
     links.strength[formulaic[:, None] | formulaic[links.earlier]] = 0
     return links
+
+
+def _weighed_candidates(
+    weighted: TermWeights, evidence: Evidence, cancellation: Cancellation, gap_ms: int
+) -> tuple[Links, Mask]:
+    """And which articles retell one of theirs."""
+    published = weighted.columns.published
+    shape = (len(published), CANDIDATES)
+    links, retells = Links(np.empty(shape, np.int32), np.empty(shape)), np.empty(shape[0], np.bool_)
+    for rows, found in candidates_of(weighted, gap_ms):
+        cancellation.check()
+        features = evidence.features(rows, found)
+        links.earlier[rows] = found
+        links.strength[rows] = strengths(features, _least_chance(features))
+        overnight = published[rows, None] - published[found] > DAY_MS / 2
+        retells[rows] = ((features[..., COLUMN["opening"]] >= RETOLD) & overnight).any(axis=1)
+    return links, retells
 
 
 def _least_chance(features: Features) -> Floats:
@@ -83,7 +95,8 @@ def candidates_of(weighted: TermWeights, gap_ms: int) -> Iterator[tuple[Longs, I
     holders = Ragged(uses.bounds, top_terms.owners()[uses.values])
     held_weights, count = weighted.weights[uses.values], len(published)
     before = np.minimum(np.searchsorted(published, published - gap_ms, "right"), np.arange(count))
-    room = (holders.bounds.copy(), np.zeros(count), np.empty(PROBES * REACH, np.int64))
+    touched = np.empty(PROBES * REACH + 1, np.uint32)
+    room = (holders.bounds.copy(), np.zeros(count), touched, np.empty(CANDIDATES))
     for start in range(0, count, AT_ONCE):
         rows = np.arange(start, min(count, start + AT_ONCE))
         found = np.full((len(rows), CANDIDATES), -1, np.int32)
@@ -99,30 +112,30 @@ def _candidates(
     held_weights: Floats,
     before: Longs,
     rows: Longs,
-    room: tuple[Longs, Floats, Longs],
+    room: tuple[Longs, Floats, NDArray[np.uint32], Floats],
     found: Ints,
 ) -> None:
-    passed, overlap, touched = room
+    """Indexes are unsigned, which spares the test for a negative one."""
+    passed, overlap, touched, best = room
     for line, row in enumerate(rows):
-        size = 0
+        size = np.uint32(0)
         first = top_terms.bounds[row]
         for at in range(first, min(first + PROBES, top_terms.bounds[row + 1])):
-            term = top_terms.values[at]
+            term, weight = top_terms.values[at], weights[at]
             while holders.values[passed[term]] < before[row]:  # at the latest, stops at `row`
                 passed[term] += 1
             for place in range(max(holders.bounds[term], passed[term] - REACH), passed[term]):
-                other = holders.values[place]
-                if not overlap[other]:
-                    touched[size] = other
-                    size += 1
-                overlap[other] += weights[at] * held_weights[place]
-        for n in range(size):
-            place = min(n, CANDIDATES)
-            while place and overlap[found[line, place - 1]] < overlap[touched[n]]:
-                if place < CANDIDATES:
-                    found[line, place] = found[line, place - 1]
-                place -= 1
-            if place < CANDIDATES:
-                found[line, place] = touched[n]
-        for n in range(size):
-            overlap[touched[n]] = 0
+                other = np.uint32(holders.values[np.uint64(place)])
+                touched[size] = other
+                size = np.uint32(size + (overlap[other] == 0))
+                overlap[other] += weight * held_weights[np.uint64(place)]
+        best[:] = 0
+        for n in range(np.int64(size)):
+            other = touched[n]
+            value, overlap[other] = overlap[other], 0
+            if value > best[CANDIDATES - 1]:
+                place = min(n, CANDIDATES - 1)
+                while place and best[place - 1] < value:
+                    best[place], found[line, place] = best[place - 1], found[line, place - 1]
+                    place -= 1
+                best[place], found[line, place] = value, other

@@ -12,8 +12,8 @@ from newsloom.lattice.chains.from_lattice import DISTINCT, Proposal, Wanted, pro
 from newsloom.lattice.chains.paper_2015 import cluster_titles, walk
 from newsloom.lattice.fca.concepts import build_lattice
 from newsloom.lattice.fca.term_selection import choose
-from newsloom.lattice.index.database import Index
 from newsloom.lattice.index.postings import TermIds
+from newsloom.lattice.index.reader import Readable
 from newsloom.lattice.index.selection import Selection
 from newsloom.lattice.limits import (
     MAX_CHAINS,
@@ -34,7 +34,7 @@ MAX_DAYS = 36_500.0
 
 
 def find_chains(
-    index: Index, analyze: Analyze, request: FindChainsRequest, cancellation: Cancellation
+    index: Readable, analyze: Analyze, request: FindChainsRequest, cancellation: Cancellation
 ) -> FindChainsResponse:
     top = bounded("top", request.top or CHAINS, 1, MAX_CHAINS)
     response = FindChainsResponse()
@@ -79,7 +79,7 @@ def _wanted(request: FindChainsRequest, chains: int, terms: int, lengths: range)
 
 
 def _from_all_edges(
-    index: Index,
+    index: Readable,
     analyze: Analyze,
     request: FindChainsRequest,
     top: int,
@@ -106,7 +106,7 @@ def _offer_broader(selection: Selection, response: FindChainsResponse) -> None:
 
 
 def _by_the_paper(
-    index: Index,
+    index: Readable,
     analyze: Analyze,
     request: FindChainsRequest,
     top: int,

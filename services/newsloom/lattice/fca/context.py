@@ -6,6 +6,8 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import pairwise
+from operator import and_
 from pathlib import Path
 
 import numpy as np
@@ -43,10 +45,10 @@ class Context:
     def holding_each(self, sets: Ragged, cancellation: Cancellation) -> Ragged:
         """The articles of each set of terms, and none for the empty set."""
         articles, sizes = array("I"), []
-        for number in range(sets.lists):
+        bitmaps = list(map(self._bitmaps.__getitem__, sets.values.tolist()))
+        for start, end in pairwise(sets.bounds.tolist()):
             cancellation.check()
-            terms = sets.at(number)
-            held = self.holding(terms).to_array() if len(terms) else array("I")
+            held = reduce(and_, bitmaps[start:end]).to_array() if start < end else array("I")
             articles += held
             sizes.append(len(held))
         return Ragged(bounds_of(sizes), np.frombuffer(articles, np.int32))

@@ -1,10 +1,10 @@
 """Articles read out of the index, in columns."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 from newsloom.domain.times import DAY_MS
 from newsloom.domain.word_table import vectors_of
 from newsloom.lattice.index.postings import TermIds
-from newsloom.lattice.index.schema import HELD
-from newsloom.lattice.ragged import Longs, Ragged, Whole, bounds_of, grouped
+from newsloom.lattice.ragged import Longs, Ragged, Whole, grouped
 
-COLUMNS = "place, published, thread, terms, words"
 VOTES = 9  # for a term's spelling
 
 
@@ -30,28 +28,24 @@ class ArticleColumns:
     vocabulary: TermIds
     terms: Ragged
     held: NDArray[np.void]
-    letters: bytes
+    letters: Callable[[int], bytes]  # of a row of `held`
 
     def __len__(self) -> int:
         return len(self.places)
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[Any, ...]]) -> Self:
-        """From rows of COLUMNS in order of place."""
-        rows = sorted(rows, key=lambda row: row[1])
-        places, published, threads, terms, words = zip(*rows, strict=True) if rows else [()] * 5
-        held = np.frombuffer(b"".join(terms), HELD)
+    def of(
+        cls,
+        places: Longs,
+        published: Longs,
+        threads: Longs,
+        held: NDArray[np.void],
+        bounds: Longs,
+        letters: Callable[[int], bytes],
+    ) -> Self:
         vocabulary, numbers = np.unique(held["id"], return_inverse=True)
-        bounds = bounds_of(list(map(len, terms))) // HELD.itemsize
-        return cls(
-            np.array(places, np.int64),
-            np.array(published, np.int64),
-            np.array(threads, np.int64),
-            vocabulary,
-            Ragged(bounds, numbers.astype(np.int32)),
-            held,
-            b"".join(words),
-        )
+        terms = Ragged(bounds, numbers.astype(np.int32))
+        return cls(places, published, threads, vocabulary, terms, held, letters)
 
     def rows_at(self, places: Sequence[int] | Longs) -> Longs:
         wanted = np.asarray(places, np.int64)
@@ -63,8 +57,7 @@ class ArticleColumns:
 
     def spelling(self, at: int) -> str:
         """How one article writes one of its terms."""
-        bounds = self._letter_bounds
-        return self.letters[bounds[at] : bounds[at + 1]].decode(errors="ignore")
+        return self.letters(at).decode(errors="ignore")
 
     def spell(self, terms: Whole, rows: Whole | None = None) -> list[str]:
         """Each term as most of the articles (or those `rows`) write it."""
@@ -86,7 +79,3 @@ class ArticleColumns:
     @cached_property
     def _by_place(self) -> Longs:
         return np.argsort(self.places)
-
-    @cached_property
-    def _letter_bounds(self) -> Longs:
-        return bounds_of(self.held["length"])

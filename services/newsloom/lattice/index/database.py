@@ -14,6 +14,7 @@ from newsloom.domain.threaded_batch import ThreadedBatch
 from newsloom.domain.times import DAY_MS
 from newsloom.lattice.index.reader import ChannelReader
 from newsloom.lattice.index.schema import SCHEMA, VERSION, StoredText, stored_texts
+from newsloom.lattice.index.stored_reader import StoredReader
 from newsloom.lattice.index.writer import ChannelWriter
 from newsloom.runtime.scrubbing.sqlite_log import LogScrubber
 from newsloom.runtime.sqlite import connect, transaction
@@ -100,7 +101,7 @@ class Index:
         try:
             with closing(connect(self._path, version=VERSION, read_only=True)) as db:
                 db.execute("BEGIN")
-                yield ChannelReader(db, channel)
+                yield StoredReader(db, channel)
         finally:
             with self._turn:
                 self._readers -= 1

@@ -5,12 +5,13 @@ once and stored whole, and changing one of its articles just deletes it. Readers
 blocks that are not stored.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import apsw
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from newsloom.lattice.index.schema import CHANNEL_SHIFT, HELD, WITH_TEXT
 from newsloom.lattice.ragged import Longs, bounds_of, spans
@@ -30,6 +31,16 @@ class Block(NamedTuple):
     rows: Shorts
     counts: Shorts
 
+    @classmethod
+    def of(cls, held: NDArray[np.void], rows: ArrayLike, sizes: ArrayLike) -> Self:
+        """From the terms of the articles in `rows`, end to end."""
+        ids = held["id"].copy()
+        order = np.argsort(ids)
+        terms, starts = np.unique(ids[order], return_index=True)
+        bounds = np.append(starts, len(order)).astype("<u4")
+        holders = np.repeat(np.asarray(rows, "<u2"), np.asarray(sizes, np.int64))
+        return cls(terms, bounds, holders[order], held["count"][order])
+
     def find(self, terms: TermIds) -> tuple[Longs, Longs]:
         """Where each term's postings start, and how many there are."""
         start = self.bounds[np.searchsorted(self.terms, terms)].astype(np.int64)
@@ -44,26 +55,10 @@ class Postings(NamedTuple):
     counts: Shorts
 
 
-class Blocks:
-    def __init__(self, db: apsw.Connection, channel: int) -> None:
-        self._db = db
-        self._first = channel << CHANNEL_SHIFT
-        self._inverted: dict[int, Block] = {}
-
-    def forget(self, places: Iterable[int]) -> None:
-        numbers = {(place >> BLOCK_SHIFT,) for place in places}
-        self._db.executemany("DELETE FROM blocks WHERE number = ?", numbers)
-
-    def store(self, arrived_before: int) -> None:
-        """Stores the full blocks if one has just filled, or if too many have changed."""
-        full = self._numbers()[:-1]
-        query = "SELECT number FROM blocks WHERE number >= ? AND number < ?"
-        stored = {number for (number,) in self._db.execute(query, (full.start, full.stop))}
-        missing = [number for number in full if number not in stored]
-        if len(missing) > MAX_UNSTORED or full.stop > (self._first + arrived_before) >> BLOCK_SHIFT:
-            for number in missing:
-                columns = [column.tobytes() for column in self._invert(number)]
-                self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", (number, *columns))
+class InvertedIndex(ABC):
+    @abstractmethod
+    def each(self, postings: bool = True) -> Iterator[tuple[int, Block]]:
+        """The blocks, each with its first place."""
 
     def frequencies(self, terms: TermIds) -> Longs:
         """How many articles hold each term."""
@@ -94,8 +89,31 @@ class Blocks:
         distinct, number = np.unique(np.concatenate(terms), return_inverse=True)
         return distinct, np.bincount(number, np.concatenate(totals)).astype(np.int64)
 
+
+class Blocks(InvertedIndex):
+    """Those of one channel of the index file."""
+
+    def __init__(self, db: apsw.Connection, channel: int) -> None:
+        self._db = db
+        self._first = channel << CHANNEL_SHIFT
+        self._inverted: dict[int, Block] = {}
+
+    def forget(self, places: Iterable[int]) -> None:
+        numbers = {(place >> BLOCK_SHIFT,) for place in places}
+        self._db.executemany("DELETE FROM blocks WHERE number = ?", numbers)
+
+    def store(self, arrived_before: int) -> None:
+        """Stores the full blocks if one has just filled, or if too many have changed."""
+        full = self._numbers()[:-1]
+        query = "SELECT number FROM blocks WHERE number >= ? AND number < ?"
+        stored = {number for (number,) in self._db.execute(query, (full.start, full.stop))}
+        missing = [number for number in full if number not in stored]
+        if len(missing) > MAX_UNSTORED or full.stop > (self._first + arrived_before) >> BLOCK_SHIFT:
+            for number in missing:
+                columns = [column.tobytes() for column in self._invert(number)]
+                self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", (number, *columns))
+
     def each(self, postings: bool = True) -> Iterator[tuple[int, Block]]:
-        """The blocks, each with its first place."""
         columns = "rows, counts" if postings else "x'', x''"
         query = f"SELECT terms, bounds, {columns} FROM blocks WHERE number = ?"
         for number in self._numbers():
@@ -117,9 +135,4 @@ class Blocks:
         found = list(self._db.execute(query, (first, first + (1 << BLOCK_SHIFT))))
         held = np.frombuffer(b"".join([terms for _, terms in found]), HELD)
         sizes = [len(terms) // HELD.itemsize for _, terms in found]
-        rows = np.repeat(np.array([row for row, _ in found], "<u2"), sizes)
-        ids = held["id"].copy()
-        order = np.argsort(ids)
-        terms, starts = np.unique(ids[order], return_index=True)
-        bounds = np.append(starts, len(order)).astype("<u4")
-        return Block(terms, bounds, rows[order], held["count"][order])
+        return Block.of(held, [row for row, _ in found], sizes)

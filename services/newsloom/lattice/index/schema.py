@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.terms import text_of
@@ -84,10 +85,16 @@ def _category(name: str) -> str:
     return f"\n{' '.join(name.casefold().split())}\n"
 
 
-def stored_texts(batch: AnalyzedBatch) -> Iterator[StoredText]:
-    held = np.empty(len(batch.terms), HELD)
+def held_of(terms: NDArray[np.void]) -> NDArray[np.void]:
+    held = np.empty(len(terms), HELD)
     for column in HELD.names or ():
-        held[column] = batch.terms[column]
+        held[column] = terms[column]
+    held.flags.writeable = False  # like those from the file, or numba compiles for both
+    return held
+
+
+def stored_texts(batch: AnalyzedBatch) -> Iterator[StoredText]:
+    held = held_of(batch.terms)
     texts = [text_of(article) for article in batch.articles]
     starts = np.repeat(bounds_of([len(text) for text in texts])[:-1], np.diff(batch.bounds))
     lengths = held["length"].astype(np.int64)
