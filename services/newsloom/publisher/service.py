@@ -12,6 +12,7 @@ from newsloom.publisher.edits.log_eraser import keep_erasing_expired, keep_erasi
 from newsloom.publisher.export import keep_exported
 from newsloom.publisher.files import make_folder
 from newsloom.publisher.live import Broadcasts
+from newsloom.publisher.matching import article_words
 from newsloom.publisher.overview import preparation
 from newsloom.publisher.peers import Peers
 from newsloom.publisher.queries import articles
@@ -68,7 +69,7 @@ class Publisher:
             make_folder(settings.export)
 
     def __enter__(self) -> Self:
-        for warm_up in (articles.warm_up, preparation.warm_up):
+        for warm_up in (article_words.warm_up, articles.warm_up, preparation.warm_up):
             threading.Thread(target=warm_up, daemon=True).start()
         if self._ready():
             self.start_pushing()

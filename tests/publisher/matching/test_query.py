@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from newsloom.domain.errors import UserError
-from newsloom.publisher.matching.article_words import ArticleWords
+from newsloom.publisher.matching.article_words import words_in
 from newsloom.publisher.matching.parser import parse_query, parse_words
 from newsloom.publisher.matching.query import match
 from newsloom.publisher.matching.query_index import QueryIndex
@@ -36,11 +36,11 @@ NEWS = {
 }
 
 
-def words_in(wire):
+def records_in(wire):
     """Of each article that is still published, by key."""
     with wire.archive.read("main") as snapshot:
         records = snapshot.records(range(wire.sequence + 1)).values()
-    return {record.article.key: ArticleWords(record) for record in records}
+    return {record.article.key: record for record in records}
 
 
 @pytest.fixture(scope="module")
@@ -87,14 +87,14 @@ def test_what_a_query_finds(newspaper, query, names):
     found = wire.found(query=query)
     assert {name_of[key] for key in found} == set(names.split())
     tree = parse_query(query)
-    assert sorted(key for key, words in words_in(wire).items() if match(tree, words)) == found
+    assert sorted(key for key, words in records_in(wire).items() if match(tree, words)) == found
     if query.isalpha():
         assert wire.found(query) == found
 
 
 def test_the_words_that_matched_are_the_articles_own(wire):
     key = wire.add("Floods in Hama anger Hamas", body="The flood cut off Bill Gates's aid.")
-    words = words_in(wire)[key]
+    words = records_in(wire)[key]
     for query, matched in (
         ("flooding hama", ["Floods", "flood", "Hama"]),
         ('(name:"Bill Gates" OR (aid quake)) NOT sport', ["Bill Gates"]),
@@ -128,7 +128,8 @@ def test_search_and_matching_agree(wire):
         wire.revise(key, title=text(8))
     for key in keys[5:15]:
         wire.kill(key)
-    articles, telling = words_in(wire), 0
+    articles, telling = records_in(wire), 0
+    read = words_in([record.SerializeToString() for record in articles.values()])
     for _ in range(500):
         field, parse, typed = chance.choice(
             [
@@ -145,8 +146,9 @@ def test_search_and_matching_agree(wire):
         assert wire.found(**{field: typed}) == matching, typed
         index = QueryIndex()
         index.add(1, tree)
-        assert all(index.candidates(articles[key].stems) for key in matching), typed
-        assert not index.candidates(set())
+        candidates = {list(articles)[place] for place in index.candidates(read)}
+        assert candidates >= set(matching), typed
+        assert not index.candidates(words_in([b""]))
         telling += 0 < len(matching) < len(articles)
     assert telling > 150
 

@@ -1,11 +1,12 @@
 """What goes in the search index, and how a query is put to it."""
 
 import re
+from functools import lru_cache
 
 import xxhash
 
-from newsloom.contracts.updates_pb2 import ArticleRecord
-from newsloom.publisher.matching.article_words import words_in
+from newsloom.contracts.articles_pb2 import Article
+from newsloom.publisher.matching.article_words import ArticleWords
 from newsloom.publisher.matching.query import And, Not, Or, Phrase, Query, only_excludes
 from newsloom.publisher.matching.words import spaced
 
@@ -14,24 +15,26 @@ _URL_NOISE = re.compile(
 )
 
 
-def columns(record: ArticleRecord) -> tuple[str, str, str]:
+def columns(article: Article, words: ArticleWords) -> tuple[str, str, bytes]:
     """Title, body and facets. A deletion must give the index the very same."""
-    article = record.article
     facets = [facet("category", category.casefold()) for category in article.categories]
-    if source := article.source:
-        facets.append(facet("source", source.casefold()))
-    if language := article.language.casefold():
-        # So that "en" finds "en-GB" too.
-        tags = dict.fromkeys((language, language.partition("-")[0]))
-        facets += [facet("language", tag) for tag in tags]
+    facets.append(_origin_facets(article.source, article.language))
     if source_id := article.id:
         facets.append(facet("id", source_id))
     if url := article.url:
         facets.append(facet("url", bare_url(url)))
     if article.advisory:
         facets.append(facet("advisory"))
-    facets += words_in(record).tags
-    return spaced(article.title), spaced(article.body), " ".join(facets)
+    return spaced(article.title), spaced(article.body), " ".join(facets).encode() + words.tags
+
+
+@lru_cache(1024)
+def _origin_facets(source: str, language: str) -> str:
+    language = language.casefold()
+    # So that "en" finds "en-GB" too.
+    tags = dict.fromkeys((language, language.partition("-")[0])) if language else ()
+    facets = [facet("source", source.casefold())] if source else []
+    return " ".join(facets + [facet("language", tag) for tag in tags])
 
 
 def facet(kind: str, value: str = "") -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import apsw
 
-from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadUpdate
+from newsloom.contracts.updates_pb2 import ThreadUpdate
 from newsloom.publisher.archive.database import FORMAT, insert
 from newsloom.publisher.archive.rows import Amendment, Change
 from newsloom.publisher.archive.texts import index_words
@@ -30,7 +30,7 @@ def _index_again(db: apsw.Connection) -> None:
     db.execute("INSERT INTO search (search) VALUES ('delete-all')")
     rows: Iterator[Any] = db.execute("SELECT id, record FROM records ORDER BY id")
     while some := list(islice(rows, RECORDS_AT_ONCE)):
-        index_words(db, [(article, ArticleRecord.FromString(packed)) for article, packed in some])
+        index_words(db, some)
 
 
 def _list_amendments(db: apsw.Connection) -> None:

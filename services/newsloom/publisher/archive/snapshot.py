@@ -77,8 +77,11 @@ class Snapshot:
 
     def records(self, ids: Iterable[int]) -> dict[int, ArticleRecord]:
         """Only a replay that has yet to catch up lacks an article's record."""
-        rows = self.run(f"SELECT id, record FROM records WHERE id {AMONG}", listed(ids))
+        rows = self.packed_records(ids).items()
         return {article: ArticleRecord.FromString(packed) for article, packed in rows}
+
+    def packed_records(self, ids: Iterable[int]) -> dict[int, bytes]:
+        return dict(self.run(f"SELECT id, record FROM records WHERE id {AMONG}", listed(ids)))
 
     def arcs_into(self, ids: Iterable[int]) -> list[tuple[int, int, str, float]]:
         """Child, parent, parent's key and similarity, the most similar first."""

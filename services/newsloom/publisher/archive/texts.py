@@ -7,18 +7,29 @@ import apsw
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.language_tags import primary_language
-from newsloom.publisher.archive.database import insert
+from newsloom.publisher.archive.database import insert, listed
 from newsloom.publisher.archive.fulltext import columns
+from newsloom.publisher.matching.article_words import ArticleWords, words_in
 
 MERGE_PAGES = 500
 _SET_ERASING = "INSERT INTO search (search, rank) VALUES ('secure-delete', ?)"
 
 
-def index_words(db: apsw.Connection, records: Sequence[tuple[int, ArticleRecord]]) -> None:
-    words = [(article, *columns(record)) for article, record in records]
-    insert(db, "INSERT INTO search (rowid, title, body, facets)", words)
-    codes = ((article, primary_language(record.article.language)) for article, record in records)
-    insert(db, "REPLACE INTO languages", [row for row in codes if row[1] not in ("en", "")])
+def index_words(db: apsw.Connection, records: Sequence[tuple[int, bytes]]) -> None:
+    """Takes rows of `records`."""
+    entries, languages = [], []
+    for number, article, words in _read(records):
+        entries.append((number, *columns(article, words)))
+        if (language := primary_language(article.language)) not in ("en", ""):
+            languages.append((number, language))
+    insert(db, "INSERT INTO search (rowid, title, body, facets)", entries)
+    insert(db, "REPLACE INTO languages", languages)
+
+
+def _read(records: Sequence[tuple[int, bytes]]) -> Iterator[tuple[int, Article, ArticleWords]]:
+    read = words_in([packed for _, packed in records])
+    for (number, packed), words in zip(records, read, strict=True):
+        yield number, ArticleRecord.FromString(packed).article, words
 
 
 def purge_expired(db: apsw.Connection) -> Iterator[bool]:
@@ -76,15 +87,17 @@ class Texts:
         new = sorted(self._new.items())
         records = [(article, record.SerializeToString()) for article, record in new]
         insert(self._db, "INSERT INTO records", records)
-        index_words(self._db, new)
+        index_words(self._db, records)
         self._new, self._erased, self._expired = {}, set(), set()
 
     def _delete(self, articles: set[int]) -> None:
-        words = []
-        for article in sorted(articles):
-            self._db.execute("DELETE FROM languages WHERE article = ?", (article,))
-            sql = "DELETE FROM records WHERE id = ? RETURNING record"
-            for (packed,) in self._db.execute(sql, (article,)):
-                record = ArticleRecord.FromString(packed)
-                words.append(("delete", article, *columns(record)))
-        insert(self._db, "INSERT INTO search (search, rowid, title, body, facets)", words)
+        if not articles:
+            return
+        among, bindings = "IN (SELECT value FROM json_each(?))", (listed(articles),)
+        self._db.execute(f"DELETE FROM languages WHERE article {among}", bindings)
+        gone = self._db.execute(f"DELETE FROM records WHERE id {among} RETURNING *", bindings)
+        entries = [
+            ("delete", number, *columns(article, words))
+            for number, article, words in _read(sorted(gone))
+        ]
+        insert(self._db, "INSERT INTO search (search, rowid, title, body, facets)", entries)

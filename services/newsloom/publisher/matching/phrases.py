@@ -2,11 +2,10 @@
 
 from newsloom.domain.bundled import english_tags
 from newsloom.publisher.matching.query import Phrase, Term
-from newsloom.publisher.matching.words import Use, Word, tagged
+from newsloom.publisher.matching.words import CAPITALISED, Use, Word, tagged
 
 _AS_A_NAME = (Use.LIKELY_NAME, Use.NAME)
-_CAPITALISED = (Use.CAPITALISED, *_AS_A_NAME)
-_IN_ANY_CASE = (Use.LOWER_CASE, *_CAPITALISED)
+_IN_ANY_CASE = (Use.LOWER_CASE, *CAPITALISED)
 
 
 def plain_phrase(words: list[Word]) -> Phrase:
@@ -22,7 +21,7 @@ def name_phrase(words: list[Word]) -> Phrase:
         if word not in capitalised:
             return _spelled(word, *_IN_ANY_CASE) if word in cased else _plain_term(word)
         if len(words) > 1:
-            return _spelled(word, *_CAPITALISED)
+            return _spelled(word, *CAPITALISED)
         return _spelled(word, Use.NAME) if word.is_acronym else _spelled(word, *_AS_A_NAME)
 
     return Phrase(tuple(map(term, words)))
@@ -32,8 +31,8 @@ def _plain_term(word: Word) -> Term:
     names = tuple(tagged(name, Use.NAME) for name in _other_number(word))
     if _may_be_a_name(word):
         tags = _spelled(word, *_IN_ANY_CASE).tags + names
-        return Term(word.written, word.stem, False, tags, word.spelling)
-    return Term(word.written, word.stem, True, _spelled(word, Use.NAME).tags + names, word.spelling)
+        return Term(word.written, word.stem, False, tags)
+    return Term(word.written, word.stem, True, _spelled(word, Use.NAME).tags + names)
 
 
 def _spelled(word: Word, *uses: Use) -> Term:

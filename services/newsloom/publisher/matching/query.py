@@ -4,10 +4,13 @@
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import repeat
 
-from newsloom.publisher.matching.article_words import ArticleWords
-from newsloom.publisher.matching.words import Use, Word, tagged
+from newsloom.contracts.updates_pb2 import ArticleRecord
+from newsloom.publisher.matching.article_words import ArticleWords, as_listed, words_in
+from newsloom.publisher.matching.vocabulary import hashed
+from newsloom.publisher.matching.words import CAPITALISED, Use, Word, tagged, words_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,20 +21,11 @@ class Term:
     stem: str
     any_ending: bool  # any word with the stem will do, unless it is a name
     tags: tuple[str, ...]  # and so will these spellings
-    spelling: str = ""  # a shortcut: by the above, this one will do however it is written
 
     @property
     def veto(self) -> str:
         """The tag of an article in which `any_ending` finds nothing."""
         return tagged(self.stem, Use.ONLY_IN_NAMES)
-
-    def is_in(self, article: ArticleWords) -> bool:
-        """Given that its stem is."""
-        words = article.words_with(self.stem)
-        if self.spelling and self.spelling in [word.spelling for word in words]:
-            return True
-        tags = article.tags_among(words)
-        return (self.any_ending and self.veto not in tags) or not tags.isdisjoint(self.tags)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +33,26 @@ class Phrase:
     """The article holds each term, and their stems stand in a row in its title or its body."""
 
     terms: tuple[Term, ...]
+    # As they stand in `ArticleWords`: the stems, and each term's tags and any veto.
+    _stems: bytes = field(init=False, repr=False, compare=False)
+    _tags: list[tuple[list[bytes], bytes]] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        tags = [
+            (list(map(as_listed, term.tags)), as_listed(term.veto) if term.any_ending else b"")
+            for term in self.terms
+        ]
+        object.__setattr__(self, "_stems", hashed(term.stem for term in self.terms).tobytes())
+        object.__setattr__(self, "_tags", tags)
 
     def holds(self, article: ArticleWords) -> bool:
-        terms = self.terms
-        if len(terms) == 1:
-            return terms[0].stem in article.stems and terms[0].is_in(article)
-        stems = [term.stem for term in terms]
-        is_there = article.stems.issuperset(stems) and f" {' '.join(stems)} " in article.stem_text
-        return is_there and all(term.is_in(article) for term in terms)
+        stems, tags = article
+        if stems.find(self._stems) < 0:
+            return False
+        for allowed, veto in self._tags:  # every text has the empty veto
+            if tags.find(veto) >= 0 and max(map(tags.find, allowed)) < 0:
+                return False
+        return True
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +60,10 @@ class And:
     parts: tuple["Query", ...]
 
     def holds(self, article: ArticleWords) -> bool:
-        return all(part.holds(article) for part in self.parts)
+        for part in self.parts:  # noqa: SIM110, since a generator takes as long as the test
+            if not part.holds(article):
+                return False
+        return True
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +71,10 @@ class Or:
     parts: tuple["Query", ...]
 
     def holds(self, article: ArticleWords) -> bool:
-        return any(part.holds(article) for part in self.parts)
+        for part in self.parts:  # noqa: SIM110
+            if part.holds(article):
+                return True
+        return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +88,21 @@ class Not:
 Query = Phrase | And | Or | Not
 
 
-def match(query: Query, article: ArticleWords) -> list[str]:
+def match(query: Query, record: ArticleRecord) -> list[str]:
     """The article's own words that make it match, each once; none if it does not.
 
     The parser refuses a query that an article could match with no words at all.
     """
     found: dict[str, str] = {}
-    for words in _reasons(query, article, True) if query.holds(article) else ():
-        found.setdefault(words.casefold(), words)
+    (article,) = words_in([record.SerializeToString()])
+    if query.holds(article):
+        sections = [words_of(record.article.title), words_of(record.article.body)]
+        for phrase in _reasons(query, article, True):
+            runs = list(_runs(phrase, sections))
+            exact = [run for run in runs if all(map(_is, phrase.terms, run, repeat(article)))]
+            for run in exact or runs:
+                words = " ".join(word.written for word in run)
+                found.setdefault(words.casefold(), words)
     return list(found.values())
 
 
@@ -100,13 +119,11 @@ def only_excludes(query: Query) -> bool:
             return not only_excludes(part)
 
 
-def _reasons(query: Query, article: ArticleWords, is_met: bool) -> Iterator[str]:
-    """The words that make the query hold or, under a NOT, fail."""
+def _reasons(query: Query, article: ArticleWords, is_met: bool) -> Iterator[Phrase]:
+    """The phrases that make the query hold or, under a NOT, fail."""
     match query:
-        case Phrase(terms) if is_met:
-            runs = list(_runs(query, article))
-            exact = [run for run in runs if all(map(_is, terms, run, [article] * len(run)))]
-            yield from (" ".join(word.written for word in run) for run in exact or runs)
+        case Phrase() if is_met:
+            yield query
         case And(parts) | Or(parts):
             for part in parts:
                 if part.holds(article) == is_met:
@@ -115,9 +132,9 @@ def _reasons(query: Query, article: ArticleWords, is_met: bool) -> Iterator[str]
             yield from _reasons(part, article, not is_met)
 
 
-def _runs(phrase: Phrase, article: ArticleWords) -> Iterator[list[Word]]:
+def _runs(phrase: Phrase, sections: list[list[Word]]) -> Iterator[list[Word]]:
     stems = [term.stem for term in phrase.terms]
-    for words in article.sections:
+    for words in sections:
         for at, first in enumerate(words):
             if first.stem == stems[0]:
                 run = words[at : at + len(stems)]
@@ -126,5 +143,8 @@ def _runs(phrase: Phrase, article: ArticleWords) -> Iterator[list[Word]]:
 
 
 def _is(term: Term, word: Word, article: ArticleWords) -> bool:
-    is_ordinary = term.any_ending and not article.is_name(word)
-    return is_ordinary or any(tag in term.tags for tag in article.tags_of(word))
+    uses = CAPITALISED if word.has_capital else (Use.LOWER_CASE,)
+    possible = (tagged(word.spelling, use) for use in uses)
+    tags = {tag for tag in possible if as_listed(tag) in article.tags}
+    is_ordinary = term.any_ending and tagged(word.spelling, Use.NAME) not in tags
+    return is_ordinary or not tags.isdisjoint(term.tags)

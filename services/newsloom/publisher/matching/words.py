@@ -2,10 +2,8 @@
 
 import re
 import threading
-from dataclasses import dataclass
 from enum import IntEnum
-from itertools import chain
-from sys import intern
+from typing import NamedTuple
 
 import apsw
 
@@ -22,9 +20,6 @@ LONGEST_ACRONYM = 5
 
 _SPACELESS = re.compile(f"[{SPACELESS}]+")
 _TAG = "\ue000"  # a private-use character, which `spaced` keeps out of all text
-_RESTARTS = re.compile(r"[.!?:;|•…–—\"“”‘(\[]|^-+$|--")
-_CHUNKS_KEPT = 1 << 16
-_LONGEST_KEPT = 40
 
 
 class Use(IntEnum):
@@ -37,6 +32,7 @@ class Use(IntEnum):
     ONLY_IN_NAMES = 4  # of a stem: no ordinary word of the article has it
 
 
+CAPITALISED = (Use.CAPITALISED, Use.LIKELY_NAME, Use.NAME)
 _ENDINGS = [f"{_TAG}{use:d}" for use in Use]
 
 
@@ -45,18 +41,24 @@ def tagged(spelling: str, use: Use) -> str:
     return spelling + _ENDINGS[use]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Word:
+class Word(NamedTuple):
     written: str
     spelling: str  # with no case or accents
     stem: str
-    has_capital: bool = False
-    is_acronym: bool = False
-    in_lower_case: str = ""  # its tag, if it is written so; none for a figure or a caseless script
 
+    @property
+    def has_capital(self) -> bool:
+        return self.written != self.written.lower()
 
-# Stands between words where the next takes a capital, whether or not it is a name.
-BREAK = Word("", "", "")
+    @property
+    def is_acronym(self) -> bool:
+        return 1 < len(self.written) <= LONGEST_ACRONYM and self.written.isupper()
+
+    @property
+    def in_lower_case(self) -> bool:
+        """Not so a figure, or a word in a script that has no case."""
+        return self.written.islower()
+
 
 _db = apsw.Connection(":memory:")
 _stemmer = _db.fts5_tokenizer(TOKENIZER[0], list(TOKENIZER[1:]))
@@ -72,12 +74,12 @@ def spaced(text: str) -> str:
 
 
 def words_of(text: str) -> list[Word]:
-    return [word for word in words_and_breaks(text) if word is not BREAK]
-
-
-def words_and_breaks(text: str) -> list[Word]:
-    chunks = spaced(text).replace("\n", " . ").split()
-    return list(chain.from_iterable(map(_chunks.__getitem__, chunks)))
+    letters = spaced(text).encode()
+    tokens = zip(_tokens(_folder, letters), stems_with_places(letters), strict=True)
+    return [
+        Word(letters[start:end].decode(), spelling, stem)
+        for (start, end, spelling), (_, _, stem) in tokens
+    ]
 
 
 def stems_with_places(letters: bytes) -> list[tuple[int, int, str]]:
@@ -87,39 +89,3 @@ def stems_with_places(letters: bytes) -> list[tuple[int, int, str]]:
 def _tokens(tokenizer: apsw.FTS5Tokenizer, letters: bytes) -> list[tuple[int, int, str]]:
     with _tokenizing:
         return tokenizer(letters, apsw.FTS5_TOKENIZE_DOCUMENT, None, include_colocated=False)  # type: ignore[return-value]
-
-
-def _read(chunk: str) -> tuple[Word, ...]:
-    """What stands between two spaces."""
-    letters, done = chunk.encode(), 0
-    words: list[Word] = []
-    tokens = zip(_tokens(_folder, letters), stems_with_places(letters), strict=True)
-    for (start, end, spelling), (_, _, stem) in tokens:
-        # A wire's label, as in "ANALYSIS-Floods", also ends where the headline starts.
-        gap = letters[done:start].decode()
-        if words[-1].written.isupper() if words and gap == "-" else _RESTARTS.search(gap):
-            words.append(BREAK)
-        written, done = letters[start:end].decode(), end
-        lower = tagged(spelling, Use.LOWER_CASE) if written.islower() else ""
-        is_acronym = 1 < len(written) <= LONGEST_ACRONYM and written.isupper()
-        words.append(
-            Word(written, spelling, intern(stem), written != written.lower(), is_acronym, lower)
-        )
-    if _RESTARTS.search(letters[done:].decode()):
-        words.append(BREAK)
-    return tuple(words)
-
-
-class _Chunks(dict[str, tuple[Word, ...]]):
-    """A bounded cache, whose hits take half the time of `lru_cache`'s."""
-
-    def __missing__(self, chunk: str) -> tuple[Word, ...]:
-        words = _read(chunk)
-        if len(self) >= _CHUNKS_KEPT:
-            self.clear()
-        if len(chunk) <= _LONGEST_KEPT:
-            self[chunk] = words
-        return words
-
-
-_chunks = _Chunks()

@@ -104,11 +104,12 @@ class Alerter:
     def _batch(self, channel: str, after: int, head: int) -> Batch:
         # Numbers begin at the time in microseconds, so a restored store uses none of them again.
         number = max(self._last + 1, time.time_ns() // 1000)
-        batch = Batch(after=self._last, channel=channel, through=head)
+        batch = Batch(after=self._last, channel=channel)
         with self._archive.read(channel) as snapshot:
             changes = snapshot.changes(max(after, snapshot.head.forgotten), head, CHANGES_AT_ONCE)
             rules = Rules(snapshot, changes, self._watchlist, self._store)
-            for change in changes:
+            batch.through = changes[-1].sequence if changes else head
+            for change in rules.may_raise(changes):
                 update, key = change.sequence, change.key
                 for watch, kind, thread in rules.raised_by(change):
                     number += 1
@@ -120,8 +121,8 @@ class Alerter:
                         key=key,
                         thread=thread,
                     )
-                batch.through = update
                 if len(batch.alerts) >= ALERTS_AT_ONCE:
+                    batch.through = update
                     break
         batch.last = number
         return batch

@@ -7,7 +7,6 @@ from functools import lru_cache
 from newsloom.contracts.watches_pb2 import Alert, ListAlertsResponse
 from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.documents.feed import Links
-from newsloom.publisher.matching.article_words import words_in
 from newsloom.publisher.matching.parser import parse_query
 from newsloom.publisher.matching.query import match
 from newsloom.publisher.queries.articles import views_by_key
@@ -78,6 +77,6 @@ def _worded(
             alert.thread.CopyFrom(threads[row.thread])
             alert.news = news_in(record) or alert.article.lead
             if watch.query:
-                matched = match(_parsed(watch.query), words_in(record))
+                matched = match(_parsed(watch.query), record)
                 alert.matched.extend(matched[:MOST_MATCHED])
         yield alert

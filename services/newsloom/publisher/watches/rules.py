@@ -1,7 +1,7 @@
 """Which alerts a run of updates raises."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from newsloom.contracts.articles_pb2 import PRECISION_DAY
 from newsloom.contracts.updates_pb2 import ArticleRecord
@@ -18,7 +18,7 @@ from newsloom.publisher.watches.store import WatchStore
 from newsloom.publisher.watches.watchlist import Watcher, Watchlist
 
 BACKFILL_MS = DAY_MS  # behind the stream's clock
-REPORTS_READ = 3  # of a thread, before the search index is asked whether any other matches
+REPORTS_READ = 16  # of a thread, before the search index is asked whether any other matches
 
 _EARLIER_MATCH = """SELECT 1 FROM search(?) CROSS JOIN articles
 WHERE search.rowid BETWEEN ? AND ? AND id = search.rowid AND thread = ? AND id != ?
@@ -42,13 +42,25 @@ class Rules:
         self, snapshot: Snapshot, changes: Sequence[Change], watchlist: Watchlist, store: WatchStore
     ) -> None:
         self._snapshot, self._watchlist = snapshot, watchlist
-        self._channel = snapshot.head.channel
-        self._followers = watchlist.followers(snapshot)
+        channel = snapshot.head.channel
+        self._followers, self._covering = watchlist.followers(snapshot), watchlist.covering(channel)
         keys = {change.key for change in changes}
         self._rows = {row.key: row for row in snapshot.articles_keyed(keys)}
-        self._records = snapshot.records(row.id for row in self._rows.values())
+        self._packed = snapshot.packed_records(row.id for row in self._rows.values())
+        self._words = _words_in(self._packed)
+        ids, found = list(self._words), watchlist.queries.candidates(list(self._words.values()))
+        self._candidates = {ids[place]: watches for place, watches in found.items()}
         self._corrected = self._corrected_by(changes)
-        self._alerted = store.alerted(self._channel, keys.union(*self._corrected.values()))
+        self._alerted = store.alerted(channel, keys.union(*self._corrected.values()))
+
+    def may_raise(self, changes: Iterable[Change]) -> list[Change]:
+        """Those worth judging, which are usually few."""
+        keys = {*self._alerted, *self._corrected} | {
+            row.key
+            for row in self._rows.values()
+            if row.id in self._candidates or row.thread in self._followers
+        }
+        return [change for change in changes if change.key in keys]
 
     def raised_by(self, change: Change) -> list[tuple[int, Alert.Kind.ValueType, int]]:
         """Each alert's watch, kind and thread. Give it the changes in order."""
@@ -72,7 +84,8 @@ class Rules:
         corrections = {
             row.key
             for row in self._rows.values()
-            if row.id in self._records and "CORRECT" in self._records[row.id].article.prefix
+            if self._packed.get(row.id, b"").find(b"CORRECT") >= 0  # which spares parsing the rest
+            and "CORRECT" in ArticleRecord.FromString(self._packed[row.id]).article.prefix
         }
         touched = {key for change in changes if change.key in corrections for key in change.keys}
         corrected = defaultdict(list)
@@ -82,16 +95,18 @@ class Rules:
         return corrected
 
     def _matching(self, change: Change, row: ArticleRow) -> list[int]:
-        record = self._records.get(row.id)
-        if record is None or not is_news(row, record, change.clock):
+        if row.id not in self._packed:
             return []
-        words, watchlist = words_in(record), self._watchlist
-        candidates = watchlist.queries.candidates(words.stems).union(self._following(change, row))
+        record = ArticleRecord.FromString(self._packed[row.id])
+        if not is_news(row, record, change.clock):
+            return []
+        candidates = {*self._candidates.get(row.id, ()), *self._following(change, row)}
+        words, watchers, covering = self._words[row.id], self._watchlist.watchers, self._covering
         matching = defaultdict(list)
         for number in candidates.difference(self._alerted[row.key]):
-            watcher = watchlist.watchers[number]
+            watcher = watchers[number]
             query = watcher.query
-            if watcher.covers(self._channel, row.id) and (query is None or query.holds(words)):
+            if covering.get(number, row.id) < row.id and (query is None or query.holds(words)):
                 matching[watcher.notify].append(watcher)
         due = matching[ARTICLE]
         if matching[DEVELOPMENT] and self._develops(row, record):
@@ -119,21 +134,26 @@ class Rules:
     ) -> list[Watcher]:
         """Those that no earlier report matches, in the thread as merges and splits have left it."""
         snapshot = self._snapshot
+        left = {watcher: watcher.query for watcher in watchers if watcher.query}
         found = snapshot.table("id", _EARLIER_REPORTS, row.thread, change.sequence, row.id)
         earlier = sorted(article for (article,) in found)
-        left = {watcher: watcher.query for watcher in watchers if watcher.query}
-        while left and earlier and len(found) - len(earlier) < REPORTS_READ:
-            for words in self._words_of(earlier.pop()):
-                left = {watcher: query for watcher, query in left.items() if not query.holds(words)}
-        if not earlier:
+        unread, latest = earlier[:-REPORTS_READ], earlier[-REPORTS_READ:]
+        if missing := set(latest).difference(self._words):
+            self._words |= _words_in(snapshot.packed_records(missing))
+        # A replay may have yet to bring a record.
+        for words in filter(None, map(self._words.get, reversed(latest))):
+            left = {watcher: query for watcher, query in left.items() if not query.holds(words)}
+            if not left:
+                break
+        if not unread:
             return list(left)
-        where = earlier[0], earlier[-1], row.thread, row.id
+        where = unread[0], unread[-1], row.thread, row.id
         return [
             watcher
             for watcher, query in left.items()
             if not snapshot.run(_EARLIER_MATCH, expression(query), *where).get
         ]
 
-    def _words_of(self, article: int) -> Iterator[ArticleWords]:
-        """None if a replay has yet to bring its record."""
-        return map(words_in, self._snapshot.records([article]).values())
+
+def _words_in(records: dict[int, bytes]) -> dict[int, ArticleWords]:
+    return dict(zip(records, words_in(list(records.values())), strict=True))

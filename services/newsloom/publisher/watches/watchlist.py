@@ -26,10 +26,6 @@ class Watcher:
         self.notify, self.thread, self.channels = watch.notify, watch.thread, tuple(watch.channels)
         self.query: Query | None = parse_query(watch.query) if watch.query else None
 
-    def covers(self, channel: str, sequence: int) -> bool:
-        is_named = channel in self.channels or EVERY_CHANNEL in self.channels
-        return is_named and sequence > self.since.get(channel, 0)
-
 
 @dataclass
 class Followers:
@@ -55,9 +51,11 @@ class Watchlist:
         self.queries = QueryIndex()  # of the watches that follow no thread
         self._followers: defaultdict[str, Followers] = defaultdict(Followers)
         self._starts: dict[str, int | None] = {}
+        self._covering: dict[str, dict[int, int]] = {}
 
     def update(self, watches: Mapping[int, Saved]) -> None:
         self._starts.clear()
+        self._covering.clear()
         for old in [
             each for each in self.watchers.values() if each.saved is not watches.get(each.id)
         ]:
@@ -65,7 +63,7 @@ class Watchlist:
             if old.thread:
                 self._followers[old.channels[0]].drop(old.id)
             elif old.query:
-                self.queries.remove(old.id, old.query)
+                self.queries.remove(old.id)
         for number in watches.keys() - self.watchers.keys():
             new = self.watchers[number] = Watcher(watches[number])
             if new.thread:
@@ -79,6 +77,16 @@ class Watchlist:
             made = (each.saved.made.get(channel, 0) for each in self.watchers.values())
             self._starts[channel] = min(made, default=None)
         return self._starts[channel]
+
+    def covering(self, channel: str) -> Mapping[int, int]:
+        """The channel's watches, each with the update after which it takes articles."""
+        if channel not in self._covering:
+            self._covering[channel] = {
+                number: watcher.since.get(channel, 0)
+                for number, watcher in self.watchers.items()
+                if channel in watcher.channels or EVERY_CHANNEL in watcher.channels
+            }
+        return self._covering[channel]
 
     def followers(self, snapshot: Snapshot) -> Mapping[int, Mapping[int, int]]:
         """As `Followers.of_thread`, after all the snapshot's merges and splits."""
