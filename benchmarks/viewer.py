@@ -32,7 +32,7 @@ def median_ms(work: Callable[[], object]) -> float:
 def every_feature(size: int, arcs: list[tuple[int, int]]) -> object:
     shape = ThreadGraph(range(size), arcs)
     ends = shape.main_stream[0], shape.main_stream[-1]
-    return shape.outline(*ends), shape.full_story(*ends), shape.longest_through, shape.folded
+    return shape.outline(*ends), shape.full_story(*ends), shape.longest_through, shape.topics
 
 
 def measure_threads() -> None:

@@ -26,14 +26,11 @@ def test_paths_of_the_worked_example():
 
 def test_topics_of_the_worked_example():
     assert PAPER.topics == [[1, 2, 3, 6], [7, 8, 9, 10]]
-    assert PAPER.folded.nodes == [[1, 2, 3, 6], [4], [5], [7, 8, 9, 10]]
-    assert sorted(PAPER.folded.arcs) == [(0, 3), (1, 2)]
 
 
-def test_topics_that_share_an_article_fold_apart():
+def test_topics_that_share_an_article_stay_apart():
     shape = ThreadGraph("abcde", ["ab", "bc", "ac", "cd", "de", "ce"])
-    assert shape.folded.nodes == [list("abc"), list("cde")]
-    assert shape.folded.arcs == [(0, 1)]
+    assert shape.topics == [list("abc"), list("cde")]
 
 
 def test_a_line_has_no_index_or_reference_node():
@@ -43,7 +40,7 @@ def test_a_line_has_no_index_or_reference_node():
 
 def test_an_empty_thread_has_no_features():
     shape = ThreadGraph([], [])
-    assert shape.main_stream == shape.topics == shape.folded.nodes == []
+    assert shape.main_stream == shape.topics == []
 
 
 def test_a_circle_is_refused():
@@ -112,8 +109,3 @@ def test_features_agree_with_brute_force(seed):
 
     topics = every_topic(articles, arcs)
     assert sorted(map(sorted, shape.topics)) == topics
-    lone = [[article] for article in articles if not any(article in topic for topic in topics)]
-    nodes = shape.folded.nodes
-    assert sorted(map(sorted, nodes)) == sorted(topics + lone)
-    assert pieces(range(len(nodes)), shape.folded.arcs) == pieces(articles, arcs)
-    assert len(shape.folded.arcs) == len(nodes) - pieces(articles, arcs)

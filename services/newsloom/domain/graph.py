@@ -1,7 +1,6 @@
 """A thread as a graph: degrees, paths, biconnected components and topics, in linear time."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -38,14 +37,6 @@ def biconnected_components(neighbours: Mapping[Key, Sequence[Key]]) -> Iterator[
                 if lowest[node] >= found[above]:
                     yield [above, *unplaced[start:]]
                     del unplaced[start:]
-
-
-@dataclass(frozen=True)
-class Folded(Generic[Key]):
-    """A forest whose nodes are topics or lone articles. Arcs name nodes by position."""
-
-    nodes: list[list[Key]]
-    arcs: list[tuple[int, int]]
 
 
 class ThreadGraph(Generic[Key]):
@@ -136,30 +127,6 @@ class ThreadGraph(Generic[Key]):
             for number in numbers:
                 topics.setdefault(number, []).append(article)
         return list(topics.values())
-
-    @cached_property
-    def folded(self) -> Folded[Key]:
-        """Each topic as one node. Where topics share an article, the first leads to the rest."""
-        begun_by: dict[Key, list[list[Key]]] = {}
-        for topic in self.topics:
-            begun_by.setdefault(topic[0], []).append(topic)
-        nodes: list[list[Key]] = []
-        places: dict[Key, list[int]] = {}
-        for article in self.parents:
-            for members in begun_by.get(article, [] if article in places else [[article]]):
-                for member in members:
-                    places.setdefault(member, []).append(len(nodes))
-                nodes.append(members)
-
-        arcs = [(first, other) for first, *others in places.values() for other in others]
-        within = {article: set(numbers) for article, numbers in places.items()}
-        arcs += [
-            (places[parent][0], places[child][0])
-            for parent, children in self.children.items()
-            for child in children
-            if within[parent].isdisjoint(within[child])
-        ]
-        return Folded(nodes, arcs)
 
     @cached_property
     def _order(self) -> list[Key]:

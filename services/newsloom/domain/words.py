@@ -39,6 +39,7 @@ from newsloom.domain.terms import (
 
 GENUS_LIMIT = 6  # what the default profile shows; the paper shows all
 DIFFERENTIA_LIMIT = 5
+KEY_NAME_LIMIT = 5
 _NO_LIMIT = 1 << 62
 _NAMES_PER_ARTICLE, _FIGURES_PER_ARTICLE = 8, 12
 _SHORT = 120  # words
@@ -162,7 +163,7 @@ class Words:
         choices, groups = self._shared(rows, parents, 0, -1.0 if self._limit is None else 0.0)
         return self._phrases(rows, choices, groups, SHARED, self._limit or _NO_LIMIT).grouped()
 
-    def key_names(self, rows: Rows | None = None, limit: int = 5) -> list[str]:
+    def key_names(self, rows: Rows | None = None) -> list[str]:
         """The names that run through these articles of a thread; its nouns, if no name does."""
         rows = np.arange(len(self._counts)) if rows is None else np.array(rows, np.int64)
         places, groups = self._places(rows)
@@ -179,7 +180,7 @@ class Words:
         mentions = map(
             Mention, terms["id"].tolist(), self._written(words), found.texts, weights.tolist()
         )
-        return leading_names(_grouped(list(mentions), found.ends), limit)
+        return leading_names(_grouped(list(mentions), found.ends), KEY_NAME_LIMIT)
 
     @cached_property
     def _new(self) -> _Phrases:

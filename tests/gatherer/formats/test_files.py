@@ -65,7 +65,8 @@ def test_a_missing_path_is_the_users_mistake(tmp_path):
 def test_articles_come_before_the_file_has_been_read(tmp_path, format):
     size = (tmp_path / "big").write_bytes(written(format, stories(3000)))
     counts = []
-    assert next(read_path(tmp_path / "big", progress=counts.append)).id == "1"
+    _, items = next(read_documents(tmp_path / "big", progress=counts.append))
+    assert next(items).id == "1"
     assert sum(counts) < size / 2
 
 

@@ -36,12 +36,7 @@ def read_files(
     return deliveries
 
 
-def admit_files(
-    paths: Iterable[Path],
-    options: ReadOptions,
-    report: Report,
-    progress: Callable[[int], None] | None = None,
-) -> Admitted:
-    deliveries = read_files(paths, options, report, progress)
+def admit_files(paths: Iterable[Path], options: ReadOptions, report: Report) -> Admitted:
+    deliveries = read_files(paths, options, report)
     now = now_ms()
     return Admission(FILES_FEED).admit(oldest_first(deliveries, now), MAIN, now)

@@ -26,17 +26,18 @@ _COUNTED_TOGETHER = 1000
 MAX_ITEMS = 50_000  # as for a sitemap
 
 
-def read_path(
-    path: Path | str, options: ReadOptions = _DEFAULTS, progress: Progress | None = None
-) -> Items:
-    """Reads a file, a folder or, for "-", standard input. `progress` is told of bytes read."""
-    return _all_items(read_documents(path, options, progress))
+def read_path(path: Path | str, options: ReadOptions = _DEFAULTS) -> Items:
+    """Reads a file, a folder or, for "-", standard input."""
+    return _all_items(read_documents(path, options))
 
 
 def read_documents(
     path: Path | str, options: ReadOptions = _DEFAULTS, progress: Progress | None = None
 ) -> Documents:
-    """The format and items of each document in turn. Finish one before asking for the next."""
+    """The format and items of each document in turn. Finish one before asking for the next.
+
+    `progress` is told of bytes read.
+    """
     path = Path(path)
     if str(path) == "-":
         return _File(options, None, progress).read(sys.stdin.buffer, "standard input")

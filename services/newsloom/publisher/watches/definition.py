@@ -13,7 +13,8 @@ from newsloom.publisher.search.results import EVERY_CHANNEL, MAX_CHANNELS
 from newsloom.publisher.settings import SHORTEST_SECRET, signing_key
 
 NEW_THREAD, DEVELOPMENT, ARTICLE = NOTIFY = ("new_thread", "development", "article")
-WEBHOOK, SLACK = DESTINATIONS = ("webhook", "slack")
+SLACK = "slack"
+DESTINATIONS = ("webhook", SLACK)
 LONGEST_NAME = 100
 LONGEST_URL = 2_000
 LONGEST_SECRET = 64  # bytes, as Standard Webhooks asks
