@@ -13,11 +13,13 @@ from newsloom.domain.errors import UserError
 from newsloom.domain.times import to_ms
 
 if TYPE_CHECKING:
+    from newsloom.contracts.articles_pb2 import Article
     from newsloom.gatherer.formats import ReadOptions
 
-if TYPE_CHECKING:
-    from newsloom.contracts.articles_pb2 import Article
-
+InputFiles = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="Files, folders or archives; - is standard input."),
+]
 Categories = Annotated[
     list[str] | None,
     typer.Option("--category", metavar="NAME", help="Only articles in this category. Repeatable."),

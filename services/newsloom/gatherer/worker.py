@@ -25,10 +25,10 @@ from newsloom.gatherer.rpc import FORWARDED
 from newsloom.gatherer.service import Gatherer
 from newsloom.gatherer.settings import GathererSettings
 from newsloom.gatherer.store.editor_kills import EditorKills
-from newsloom.gatherer.store.kafka import KafkaStore, RedisCursors, Shard, transient_as_unavailable
+from newsloom.gatherer.store.kafka import KafkaStore, RedisCursors, Shard
 from newsloom.gatherer.store.leases import Lease, Leases
 from newsloom.gatherer.supervisor import Supervisor
-from newsloom.runtime.cluster import TRANSIENT, Cluster
+from newsloom.runtime.cluster import TRANSIENT, Cluster, transient_as_unavailable
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.kafka.producer import Producer, raw_records
 from newsloom.runtime.service_registry import advertised

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 
 from newsloom.contracts.articles_pb2 import Analyzed, Article, Articles
 from newsloom.contracts.updates_pb2 import ThreaderInput, ThreaderInputs
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze
 from newsloom.runtime.cluster import Cluster
 from newsloom.runtime.kafka.consumer import Message
 from newsloom.runtime.kafka.dead_letters import DeadLetter, fault, letter, set_aside
@@ -24,8 +24,6 @@ from newsloom.runtime.serving.health import ServeHttp, serve_health
 from newsloom.runtime.serving.http import serve_http
 
 STAGE = "preprocessor"
-
-Analyze = Callable[[Sequence[Article]], AnalyzedBatch]
 
 
 class _Item(NamedTuple):

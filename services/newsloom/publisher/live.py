@@ -83,6 +83,10 @@ class Broadcasts:
         self.ended = True
         self._archive.wake()
 
+    def raise_if_ended(self) -> None:
+        if self.ended:
+            raise Unavailable("the publisher is stopping; resume from your last number")
+
 
 class SubscriberLimit:
     """A limit on open streams, so that they cannot crowd out other calls."""

@@ -18,7 +18,6 @@ from newsloom.contracts.publisher_pb2_grpc import add_PublisherServiceServicer_t
 from newsloom.publisher import reader_languages
 from newsloom.publisher.api import PublisherApi, selection_of
 from newsloom.publisher.live import Broadcasts, SubscriberLimit
-from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.serving.auth import ServerSettings, authorize
 from newsloom.runtime.serving.grpc_server import MAX_CALLS, Api, token_in
 
@@ -89,8 +88,7 @@ class PublisherRpc:
                 )
 
             while not page.reset and context.is_active():
-                if broadcasts.ended:
-                    raise Unavailable("the publisher is stopping; resume from your last number")
+                broadcasts.raise_if_ended()
                 if broadcast.has_news(page.sequence):
                     page = broadcast.page(page.sequence).message
                     yield SubscribeResponse(page=page)

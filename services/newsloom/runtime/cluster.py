@@ -21,12 +21,20 @@ from newsloom.runtime.kafka.topics import Topics, configurations
 from newsloom.runtime.redis_failover import follow_failovers
 from newsloom.runtime.settings.cluster import ClusterSettings
 
-__all__ = ["TRANSIENT", "Cluster", "ClusterSettings"]
+__all__ = ["TRANSIENT", "Cluster", "ClusterSettings", "transient_as_unavailable"]
 
 # Whatever a server says or fails to say may change, so none of these is a reason to give up.
 TRANSIENT = (errors.KafkaError, RedisError)
 
 REDIS_TIMEOUT_SECONDS = 30  # a full window is read in one reply
+
+
+@contextmanager
+def transient_as_unavailable() -> Iterator[None]:
+    try:
+        yield
+    except TRANSIENT as error:
+        raise Unavailable(f"Kafka or Redis failed ({type(error).__name__}); try again") from error
 
 
 class Cluster:

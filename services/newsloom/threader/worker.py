@@ -1,8 +1,7 @@
 """The threader as a service: `articles.analyzed` in, `threads.events` out, its state in Redis."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import lru_cache
 
 import grpc
@@ -11,7 +10,7 @@ from newsloom.contracts.threader_pb2 import MatchRequest, MatchResponse
 from newsloom.contracts.threader_pb2_grpc import ThreaderServiceStub
 from newsloom.contracts.updates_pb2 import EditorCommand, ThreaderInput, ThreaderInputs
 from newsloom.domain.batch import Analyze, AnalyzedBatch
-from newsloom.runtime.cluster import TRANSIENT, Cluster
+from newsloom.runtime.cluster import Cluster, transient_as_unavailable
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.kafka.faust_worker import run_worker
 from newsloom.runtime.kafka.partition_runner import Partitions
@@ -72,7 +71,7 @@ class Threader:
         return partition.match(channel, draft)
 
     def forward(self, request: MatchRequest, context: grpc.ServicerContext) -> MatchResponse | None:
-        with _or_unavailable():
+        with transient_as_unavailable():
             owner, _ = store_of(self._cluster, self._number(request.channel)).head()
         if address_of(owner) == self.address:
             return None
@@ -86,7 +85,7 @@ class Threader:
 
     def enqueue(self, command: EditorCommand) -> None:
         value = ThreaderInputs(inputs=[ThreaderInput(command=command)]).SerializeToString()
-        with _or_unavailable():
+        with transient_as_unavailable():
             topic = self._cluster.topics.analyzed
             self._producer.send([Record(topic, command.channel.encode(), value)])
 
@@ -96,14 +95,6 @@ class Threader:
 
 def _changing_hands() -> Unavailable:
     return Unavailable("the channel is changing hands; try again")
-
-
-@contextmanager
-def _or_unavailable() -> Iterator[None]:
-    try:
-        yield
-    except TRANSIENT as error:
-        raise Unavailable(f"Kafka or Redis failed with {type(error).__name__}; try again") from None
 
 
 def serve(

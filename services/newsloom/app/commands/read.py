@@ -1,13 +1,11 @@
 """`newsloom read`: every text item as parsed."""
 
 import sys
-from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from newsloom.app.exits import FAILED, SKIPPED, warn
-from newsloom.app.input_flags import Columns, DateOrder, Encoding, Zone, read_options
+from newsloom.app.input_flags import Columns, DateOrder, Encoding, InputFiles, Zone, read_options
 
 
 def register(app: typer.Typer) -> None:
@@ -15,10 +13,7 @@ def register(app: typer.Typer) -> None:
 
 
 def read(
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Files, folders or archives; - is standard input."),
-    ],
+    files: InputFiles,
     zone: Zone = "UTC",
     columns: Columns = None,
     date_order: DateOrder = None,

@@ -1,12 +1,11 @@
 """`newsloom replay`: an archive, pushed to a running Newsloom at a chosen speed."""
 
 import time
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from newsloom.app.input_flags import Columns, DateOrder, Encoding, Zone, read_options
+from newsloom.app.input_flags import Columns, DateOrder, Encoding, InputFiles, Zone, read_options
 
 
 def register(app: typer.Typer) -> None:
@@ -14,10 +13,7 @@ def register(app: typer.Typer) -> None:
 
 
 def replay(
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Files, folders or archives; - is standard input."),
-    ],
+    files: InputFiles,
     speed: Annotated[
         float, typer.Option(min=0, help="Times faster than it was published; 0 never waits.")
     ] = 60,

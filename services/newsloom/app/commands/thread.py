@@ -3,7 +3,6 @@
 import sys
 from enum import StrEnum
 from importlib import import_module
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +13,7 @@ from newsloom.app.input_flags import (
     DateOrder,
     Encoding,
     Filters,
+    InputFiles,
     Since,
     Until,
     Zone,
@@ -35,10 +35,7 @@ def register(app: typer.Typer) -> None:
 
 
 def thread(
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="Files, folders or archives; - is standard input."),
-    ],
+    files: InputFiles,
     profile: ProfileName = None,
     window: Window = None,
     threshold: Threshold = None,

@@ -3,27 +3,19 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import lru_cache
 from typing import cast
 
 from newsloom.domain.errors import UserError
 from newsloom.gatherer.store.protocol import HOLD, OUTBOX, Edits, Entries
-from newsloom.runtime.cluster import TRANSIENT, Cluster
+from newsloom.runtime.cluster import Cluster, transient_as_unavailable
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.kafka.consumer import Reader
 from newsloom.runtime.kafka.producer import FencingProducer, Record
 
 FORMAT = 1
 _FORMAT_KEY = b"\0format"
-
-
-@contextmanager
-def transient_as_unavailable() -> Iterator[None]:
-    try:
-        yield
-    except TRANSIENT as error:
-        raise Unavailable(f"Kafka or Redis failed ({type(error).__name__}); try again") from error
 
 
 def check_format(found: bytes | None, store: str) -> None:

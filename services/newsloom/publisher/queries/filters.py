@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, Self
 
-from newsloom.contracts.publisher_pb2 import ListThreadsRequest
+from newsloom.contracts.publisher_pb2 import ListThreadsRequest, SearchRequest
 from newsloom.domain.errors import UserError
 from newsloom.domain.times import DAY_MS
 from newsloom.publisher.archive import Snapshot
@@ -14,6 +14,14 @@ REPORTS_IN_PERIOD = f"{_IN_PERIOD} AND copy_of = '' AND NOT routine"
 _SAMPLE_RANGE = 65_521  # a prime, so that no rhythm of a wire's can favour one source
 
 
+def period_of(request: ListThreadsRequest | SearchRequest) -> tuple[int, int]:
+    since = request.since_ms if request.HasField("since_ms") else -LARGEST_ID
+    until = request.until_ms if request.HasField("until_ms") else LARGEST_ID
+    if since > until:
+        raise UserError("since is later than until")
+    return since, until
+
+
 class ArticleFilter(NamedTuple):
     since: int = -LARGEST_ID
     until: int = LARGEST_ID
@@ -21,10 +29,7 @@ class ArticleFilter(NamedTuple):
 
     @classmethod
     def of(cls, request: ListThreadsRequest) -> Self:
-        since = request.since_ms if request.HasField("since_ms") else -LARGEST_ID
-        until = request.until_ms if request.HasField("until_ms") else LARGEST_ID
-        if since > until:
-            raise UserError("since is later than until")
+        since, until = period_of(request)
         values = {kind: getattr(request, kind) for kind in ("source", "language", "category")}
         facets = (facet(kind, value.strip().casefold()) for kind, value in values.items() if value)
         return cls(since, until, " ".join(facets))

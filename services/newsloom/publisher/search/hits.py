@@ -11,6 +11,7 @@ from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.fulltext import expression, facet
 from newsloom.publisher.archive.snapshot import LARGEST_ID
 from newsloom.publisher.matching.parser import parse_query, parse_words
+from newsloom.publisher.queries.filters import period_of
 
 # An article dated only to the day is stored at UTC midnight, and has bounds of its own.
 _BOUND = f"iif(published % {DAY_MS}, ?, ?)"
@@ -71,10 +72,7 @@ def _wanted(request: SearchRequest) -> str:
 
 def _bounds(request: SearchRequest) -> list[int]:
     """`since` and `until`, each followed by what the clocks of `zone` then read."""
-    since = request.since_ms if request.HasField("since_ms") else -LARGEST_ID
-    until = request.until_ms if request.HasField("until_ms") else LARGEST_ID
-    if since > until:
-        raise UserError("since is later than until")
+    since, until = period_of(request)
     zone = zone_named(request.zone or "UTC")
     return [since, _on_the_clock(since, zone), until, _on_the_clock(until, zone)]
 

@@ -15,7 +15,7 @@ from newsloom.contracts.watches_pb2_grpc import add_WatchServiceServicer_to_serv
 from newsloom.publisher.live import Broadcasts, SubscriberLimit
 from newsloom.publisher.rpc import RECHECK_SECONDS, unary
 from newsloom.publisher.watches.api import WatchApi
-from newsloom.runtime.errors import NotFound, Unavailable
+from newsloom.runtime.errors import NotFound
 from newsloom.runtime.serving.grpc_server import MAX_CALLS, Api
 
 
@@ -46,8 +46,7 @@ class WatchRpc:
             while context.is_active():
                 if alerts.is_deleted:
                     raise NotFound(f"the watch {request.name!r} was deleted")
-                if broadcasts.ended:
-                    raise Unavailable("the publisher is stopping; resume from your last number")
+                broadcasts.raise_if_ended()
                 if not alerts.has_news():
                     archive.wait(woken, RECHECK_SECONDS)
                 elif (page := alerts.next_page()).alerts:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from newsloom.contracts.articles_pb2 import Article
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.terms import NAME
 from newsloom.domain.word_table import vectors_of
-from newsloom.threader.fitting.labelled import Analyze, LabelledSet
+from newsloom.threader.fitting.labelled import LabelledSet
 
 LARGEST = 4000  # articles in a variant
 LEAD_WORDS, HEADLINE_WORDS = 60, 14

@@ -11,10 +11,9 @@ from typing import Self
 import numpy as np
 
 from newsloom.contracts.articles_pb2 import Article
-from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.threader.engine import Engine, columns_of
 from newsloom.threader.fitting.examples import Examples
-from newsloom.threader.fitting.labelled import Analyze
 from newsloom.threader.kernel.state.layout import CANDIDATES, EVENT, THREAD, Array
 from newsloom.threader.profile import Profile
 

@@ -1,13 +1,10 @@
 """A labelled set: articles in order of arrival, each with its story or none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from newsloom.contracts.articles_pb2 import Article
-from newsloom.domain.batch import AnalyzedBatch
-
-Analyze = Callable[[Sequence[Article]], AnalyzedBatch]
 
 
 @dataclass(frozen=True)
