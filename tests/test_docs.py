@@ -13,7 +13,7 @@ import pytest
 from tests.publisher.wire import FERRY, Wire, serving
 from tests.support import ROOT, project_files
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SESSION = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
 GRPC_ADDRESS = "127.0.0.1:8471"
