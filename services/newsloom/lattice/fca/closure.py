@@ -9,7 +9,7 @@ links then give the covering edges.
 
 import numpy as np
 
-from newsloom.domain.jit import compiled, compiled_in_place
+from newsloom.domain.jit import compiled, compiled_in_place, compiled_inner
 from newsloom.lattice.ragged import Ints, Longs, Ragged
 
 # Columns of a tail: an article's terms from one rank on. Articles that end alike share tails.
@@ -40,7 +40,7 @@ def share_tails(postings: Ragged, by_rank: Longs, whole: Ints, tails: Ints) -> i
     return size
 
 
-@compiled_in_place
+@compiled_inner
 def _follow(concepts: Ints, links: Ints, concept: int, term: int) -> int:
     low, end = concepts[concept, FIRST_LINK], concepts[concept + 1, FIRST_LINK]
     high = end
@@ -53,7 +53,7 @@ def _follow(concepts: Ints, links: Ints, concept: int, term: int) -> int:
     return links[low, TARGET] if low < end and links[low, TERM] == term else -1
 
 
-@compiled_in_place
+@compiled_inner
 def _weigh(tails: Ints, buckets: Ints, start: int, end: int, mark: int, reached: Ints) -> int:
     """Lists the tails that a bucket leads to, each weighted by the articles that have it."""
     size = 0

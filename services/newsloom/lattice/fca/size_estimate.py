@@ -6,7 +6,7 @@ terms, and each concept that it meets stands for as many as the odds against rea
 
 import numpy as np
 
-from newsloom.domain.jit import compiled, compiled_in_place
+from newsloom.domain.jit import compiled, compiled_inner
 from newsloom.lattice.fca.context import Context
 from newsloom.lattice.ragged import Floats, Longs, Ragged, grouped
 
@@ -62,7 +62,7 @@ def _probe(postings: Ragged, rows: Ragged, floor: int, draws: Floats) -> tuple[f
     return 1 + concepts / probe, links / probe
 
 
-@compiled_in_place
+@compiled_inner
 def _count(rows: Ragged, held: Longs, counts: Longs, touched: Longs) -> int:
     """Counts the terms of the articles, lists them, and returns how many they are."""
     kinds = 0
@@ -75,7 +75,7 @@ def _count(rows: Ragged, held: Longs, counts: Longs, touched: Longs) -> int:
     return kinds
 
 
-@compiled_in_place
+@compiled_inner
 def _narrow(rows: Ragged, held: Longs, term: int) -> int:
     """Moves the articles with the term to the front, and returns how many they are."""
     kept = 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.domain.jit import compiled_inner
+from newsloom.domain.jit import by_address, compiled_inner
 from newsloom.threader.kernel.state.layout import (
     EVENT,
     GROUP,
@@ -44,6 +44,7 @@ class Page(NamedTuple):
     thread_stats: Array
 
 
+@by_address
 class Journal(NamedTuple):
     page: Page
     used: Record  # rows written so far, with a field for each array of the page

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from newsloom.domain.jit import by_address
 from newsloom.domain.signature import MEANING_SIZE, MOST_SOUNDS
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, NAME
 from newsloom.domain.word_table import VECTOR_SIZE, WordTable
@@ -191,6 +192,7 @@ class Languages(NamedTuple):
     pools: Array
 
 
+@by_address
 class State(NamedTuple):
     scalars: Record
     entries: Array
