@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
+COMPILE := @echo "Compiling for this machine; this takes about half a minute." && $(BIN)/newsloom compile
 FEEDS ?= services/newsloom/sample/articles.jsonl
 BENCHMARKS ?= $(filter-out quality _%,$(basename $(notdir $(wildcard benchmarks/*.py))))
 PEER_PYTHON ?= .venv-peers/bin/python
@@ -67,11 +68,13 @@ $(BIN)/pip:
 .venv/.product: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing Newsloom in .venv; this takes a minute or two."
 	$(BIN)/python $(PIP) --constraint requirements.lock --editable .
+	$(COMPILE)
 	@touch $@
 
 .venv/.tools: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing Newsloom and its development tools in .venv; this takes a minute or two."
 	$(BIN)/python $(PIP) --constraint requirements.lock --editable '.[dev,japanese,languages]'
+	$(COMPILE)
 	@touch $@ .venv/.product
 
 # Apart from .venv, because numba and NLTK import these if they find them, and start more slowly.

@@ -42,7 +42,10 @@ def thread_files(
             path.stat()  # a mistyped name is reported at once
     _tune_process()
     with in_child_process(packed_batches(files, report)) as arriving:
-        return thread_packed(arriving, profile, report, analyzer)
+        from newsloom.app.compiling import kernel_compiled_meanwhile
+
+        with kernel_compiled_meanwhile():
+            return thread_packed(arriving, profile, report, analyzer)
 
 
 def thread_packed(

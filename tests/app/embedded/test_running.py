@@ -57,6 +57,7 @@ def test_every_service_answers_and_a_stop_is_clean(embedded, tmp_path):
     http, articles = running.http, running.articles()
     strike = articles["sample-003"]["thread"]
 
+    assert running.printed.read_text().startswith(f"Newsloom is running at {http.base_url} ")
     assert any(e["message"].startswith("skipped faulty.jsonl:2: ") for e in running.log())
     assert running.get("search", q="comet")["matches"] == 1
     assert http.get("/v1/feeds").json()["feeds"][0]["skipped"] == 1

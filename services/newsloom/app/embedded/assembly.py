@@ -1,16 +1,18 @@
 """Opening the stores, joining the stages, and serving them until told to stop."""
 
 import logging
+import os
 import secrets
 import socket
+import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import apsw
 from pydantic import SecretStr
 
-from newsloom.app.compiling import announced_compiling
+from newsloom.app.compiling import announced_compiling, kernel_compiled_meanwhile
 from newsloom.app.embedded.folder import REMEDY, DataFolder
 from newsloom.app.embedded.settings import AllSettings
 from newsloom.app.embedded.stages import Stages
@@ -63,6 +65,7 @@ def serve(
         with (
             stopping_on_disk_fault(stop, REMEDY),
             announced_compiling(log.info),
+            kernel_compiled_meanwhile(),
             ExitStack() as stack,
         ):
             _serve(stack, settings, folder, listener, stop, read_again)
@@ -125,6 +128,7 @@ def _serve(
     scheme = "https" if settings.server.tls_cert else "http"
     viewer = {"viewer": f"{scheme}://{settings.server.address(port)}/"}
     log.info("serving", extra=viewer | {"grpc": settings.server.address(grpc_port)})
+    _tell(f"Newsloom is running at {viewer['viewer']} (press Ctrl-C to stop)")
 
     warm(analyze, settings.profile)
     loading = True
@@ -169,6 +173,12 @@ def _serve_grpc(stack: ExitStack, server: ServerSettings, apis: Sequence[Api]) -
     # Nobody asked for this port, so it is no reason not to run.
     log.warning("the usual gRPC port is taken, so using another; set server.grpc_port to choose")
     return stack.enter_context(serve_grpc(server.model_copy(update={"grpc_port": 0}), apis))
+
+
+def _tell(line: str) -> None:
+    """For a person, beside the log. Unbuffered, so that a closed pipe cannot fail us later."""
+    with suppress(OSError):
+        os.write(sys.stdout.fileno(), f"{line}\n".encode())
 
 
 def _report(problem: Problem) -> None:

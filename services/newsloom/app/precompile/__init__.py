@@ -1,0 +1,1 @@
+"""Compiling loops before they are needed: for `newsloom compile`, and beside a first run."""
