@@ -3,7 +3,7 @@
 import os
 import threading
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import pytest
 from kafka import KafkaAdminClient, errors
@@ -77,8 +77,9 @@ def test_topics_made_beforehand_need_no_right_to_change_them(cluster):
 def test_a_topic_that_we_may_not_create_is_described(cluster_settings):
     cluster = Cluster(cluster_settings)
     described = r"refused to create .*articles.raw.* 4 partitions and .*cleanup.policy=delete"
-    with with_least_rights(cluster), pytest.raises(UserError, match=described):
+    with with_least_rights(cluster), pytest.raises(UserError, match=described) as refusal:
         cluster.create_topics()
+    assert all(f"{name} (Authoriz" in str(refusal.value) for name in astuple(cluster.topics))
 
 
 def test_an_existing_topic_is_made_durable_and_readable(cluster):
@@ -96,11 +97,12 @@ def test_an_existing_topic_is_made_durable_and_readable(cluster):
 def size_policy(monkeypatch):
     """A real policy is a Java class, so this one stands in front of the broker."""
 
-    def create_topics(admin, topics, real=KafkaAdminClient.create_topics):
+    def create_topics(admin, topics, real=KafkaAdminClient.create_topics, **options):
         for topic in topics.values():
             if int(topic["configs"].get("max.message.bytes", 0)) > LEAST_RECORD_BYTES:
-                raise errors.PolicyViolationError("too large")
-        return real(admin, topics)
+                code = errors.PolicyViolationError.errno
+                return {"topics": [{"error_code": code, "error_message": "too large"}]}
+        return real(admin, topics, **options)
 
     monkeypatch.setattr(KafkaAdminClient, "create_topics", create_topics)
 

@@ -1,8 +1,6 @@
 """Making the topics, or checking those made beforehand and changing only what must change."""
 
-import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 from kafka import errors
@@ -28,13 +26,21 @@ Configs = Mapping[str, str]
 
 def provide(admin: Any, settings: KafkaSettings, wanted: Mapping[str, Configs]) -> None:
     existing = replica_counts(admin, list(wanted))
-    for name, configs in wanted.items():
-        if name in existing:
-            _update(admin, name, {**configs, **_durability(existing[name])}, existing[name])
+    refusals = [
+        _update(admin, name, {**configs, **_durability(existing[name])}, existing[name])
+        for name, configs in wanted.items()
+        if name in existing
+    ]
     if missing := [name for name in wanted if name not in existing]:
         replicas = intended_replicas(admin, settings)
-        for name in missing:
+        refusals += [
             _create(admin, name, {**wanted[name], **_durability(replicas)}, settings, replicas)
+            for name in missing
+        ]
+    # All at once, since another team may have to be asked. Going on could lose writes, or keep
+    # killed text for longer than we say.
+    if any(refusals):
+        raise UserError(". ".join(filter(None, refusals)))
     admin.wait_for_topics(list(wanted), timeout_ms=30_000)
 
 
@@ -77,7 +83,7 @@ def _suits(key: str, found: str | None, wanted: str, replicas: int) -> bool:
     return found == wanted
 
 
-def _update(admin: Any, name: str, wanted: Configs, replicas: int) -> None:
+def _update(admin: Any, name: str, wanted: Configs, replicas: int) -> str:
     def alter(configs: Configs) -> None:
         resource = ConfigResource("TOPIC", name, dict(configs))
         answer = admin.alter_configs([resource], raise_on_unknown=False, incremental=True)
@@ -86,27 +92,28 @@ def _update(admin: Any, name: str, wanted: Configs, replicas: int) -> None:
             raise kind(outcome.partition(f"{kind.__name__}: ")[2] or outcome)
 
     found = _configs(admin, "TOPIC", name)
-    if changes := {k: v for k, v in wanted.items() if not _suits(k, found.get(k), v, replicas)}:
-        # Going on without them could lose writes, or keep killed text for longer than we say.
-        _ask(alter, changes, f"change topic {name}", "set")
+    changes = {k: v for k, v in wanted.items() if not _suits(k, found.get(k), v, replicas)}
+    remedy = "set" if found else "let us describe its configs, which must be"
+    return _ask(alter, changes, f"change topic {name}", remedy) if changes else ""
 
 
-def _create(admin: Any, name: str, wanted: Configs, settings: KafkaSettings, replicas: int) -> None:
+def _create(admin: Any, name: str, wanted: Configs, settings: KafkaSettings, replicas: int) -> str:
     def create(configs: Configs) -> None:
         shape = {"num_partitions": settings.partitions, "replication_factor": replicas}
-        with suppress(errors.TopicAlreadyExistsError):  # another service is starting too
-            admin.create_topics({name: shape | {"configs": dict(configs)}})
+        asked = {name: shape | {"configs": dict(configs)}}
+        (answer,) = admin.create_topics(asked, raise_errors=False)["topics"]
+        kind = errors.for_code(answer["error_code"])
+        # Another service may be starting too.
+        if kind not in (errors.NoError, errors.TopicAlreadyExistsError):
+            raise kind(answer["error_message"])
 
-    _ask(
-        create,
-        wanted,
-        f"create topic {name}",
-        f"make it, with {settings.partitions} partitions and",
-    )
+    # A topic that no ACL lets us see looks the same as one that is missing.
+    remedy = f"let us use it, or make it with {settings.partitions} partitions and"
+    return _ask(create, wanted, f"create topic {name}", remedy)
 
 
-def _ask(request: Callable[[Configs], None], configs: Configs, what: str, remedy: str) -> None:
-    """A managed Kafka may refuse our largest record, so we then ask for the least that works."""
+def _ask(request: Callable[[Configs], None], configs: Configs, what: str, remedy: str) -> str:
+    """Gives the refusal, if any. Our largest record may be its cause, so the least is tried too."""
     modest = {**configs, SIZE: str(LEAST_RECORD_BYTES)} if SIZE in configs else configs
     try:
         request(configs)
@@ -114,8 +121,6 @@ def _ask(request: Callable[[Configs], None], configs: Configs, what: str, remedy
         if modest != configs:
             return _ask(request, modest, what, remedy)
         listed = ", ".join(f"{key}={value}" for key, value in configs.items())
-        cause = re.search(r"error_message='(.*?)'[,)]", str(error))
-        raise UserError(
-            f"Kafka refused to {what} ({cause[1] if cause else type(error).__name__}); "
-            f"have its owner {remedy} {listed}"
-        ) from None
+        cause = error.args[0] or type(error).__name__
+        return f"Kafka refused to {what} ({cause}); have its owner {remedy} {listed}"
+    return ""
