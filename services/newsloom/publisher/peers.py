@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, Self
 
+from newsloom.contracts import lattice_pb2
 from newsloom.contracts.gatherer_pb2 import (
     ListFeedsRequest,
     ListFeedsResponse,
@@ -22,6 +23,12 @@ from newsloom.runtime.serving.grpc_client import dial
 THREADER_SECONDS = 20
 GATHERER_SECONDS = 60
 LATTICE_SECONDS = 180
+# A new lattice may be in DNS while it is still catching up, and then refuses these at once.
+_LATTICE_QUERIES = [
+    method
+    for method in lattice_pb2.DESCRIPTOR.services_by_name["LatticeService"].methods
+    if method.name != "AwaitUpdate"
+]
 
 
 class Threader(Protocol):
@@ -54,5 +61,5 @@ class Peers:
         return cls(
             ThreaderServiceStub(dial(threader, server, THREADER_SECONDS)),
             GathererServiceStub(dial(gatherer, server, GATHERER_SECONDS)),
-            LatticeServiceStub(dial(lattice, server, LATTICE_SECONDS)),
+            LatticeServiceStub(dial(lattice, server, LATTICE_SECONDS, _LATTICE_QUERIES)),
         )

@@ -1,10 +1,12 @@
 """Calling another service, with the token, TLS and a deadline."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import grpc
+from google.protobuf.descriptor import MethodDescriptor
 
 from newsloom.runtime.errors import STATUSES, Unavailable
 from newsloom.runtime.serving.auth import MAX_MESSAGE_BYTES, ServerSettings
@@ -15,16 +17,35 @@ OPTIONS = [
     ("grpc.enable_http_proxy", 0),  # a proxy meant for feeds must not get calls between services
     ("grpc.lb_policy_name", "round_robin"),  # one name may stand for several replicas
 ]
+_RETRY = {
+    "retryableStatusCodes": ["UNAVAILABLE"],
+    "maxAttempts": 5,  # the most that gRPC allows
+    "initialBackoff": "0.01s",
+    "maxBackoff": "0.01s",
+    "backoffMultiplier": 1,
+}
 _REFUSALS = {grpc.StatusCode[name]: kind for kind, (name, _) in STATUSES.items()}
 
 
-def dial(address: str, settings: ServerSettings, deadline: float = 10.0) -> grpc.Channel:
-    """`deadline`, in seconds, is for a call with one answer that sets none of its own."""
+def dial(
+    address: str,
+    settings: ServerSettings,
+    deadline: float = 10.0,
+    retried: Iterable[MethodDescriptor] = (),
+) -> grpc.Channel:
+    """`deadline`, in seconds, is for a call with one answer that sets none of its own.
+
+    A `retried` method goes on to the next replica if one is unavailable.
+    """
+    options = list(OPTIONS)
+    if names := [{"service": m.containing_service.full_name, "method": m.name} for m in retried]:
+        config = {"methodConfig": [{"name": names, "retryPolicy": _RETRY}]}
+        options.append(("grpc.service_config", json.dumps(config)))
     if settings.tls_cert or settings.tls_ca:
         roots = settings.tls_ca.read_bytes() if settings.tls_ca else None
-        channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), OPTIONS)
+        channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), options)
     else:
-        channel = grpc.insecure_channel(address, OPTIONS)
+        channel = grpc.insecure_channel(address, options)
     token = next(iter(settings.edit_tokens.values()), settings.read_token)
     headers = [("authorization", f"Bearer {token.get_secret_value()}")] if token else []
     return grpc.intercept_channel(channel, _Defaults(headers, deadline))
