@@ -699,12 +699,15 @@ class WatchLogEntry(_message.Message):
         CHANNEL_FIELD_NUMBER: _builtins.int
         THROUGH_FIELD_NUMBER: _builtins.int
         ALERTS_FIELD_NUMBER: _builtins.int
+        ID_FIELD_NUMBER: _builtins.int
         after: _builtins.int
-        """It counts only if this is the `last` of the latest batch that counted."""
+        """The `last` of the batch before. It counts only if no batch with a higher `last` has."""
         last: _builtins.int
         """No lower than any of its alerts' numbers, and higher than `after`."""
         channel: _builtins.str
         through: _builtins.int
+        id: _builtins.int
+        """Random, since rival batches may agree in all else."""
         @_builtins.property
         def alerts(self) -> _containers.RepeatedCompositeFieldContainer[Global___WatchLogEntry.Raised]: ...
         def __init__(
@@ -715,10 +718,11 @@ class WatchLogEntry(_message.Message):
             channel: _builtins.str = ...,
             through: _builtins.int = ...,
             alerts: _abc.Iterable[Global___WatchLogEntry.Raised] | None = ...,
+            id: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "alerts", b"alerts", "channel", b"channel", "last", b"last", "through", b"through"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "alerts", b"alerts", "channel", b"channel", "id", b"id", "last", b"last", "through", b"through"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -753,6 +757,9 @@ class WatchLogEntry(_message.Message):
     SAVED_FIELD_NUMBER: _builtins.int
     BATCH_FIELD_NUMBER: _builtins.int
     DELIVERED_FIELD_NUMBER: _builtins.int
+    EXPIRED_BATCH_FIELD_NUMBER: _builtins.int
+    expired_batch: _builtins.int
+    """The id of a batch that retention has dropped. In Kafka it is that batch's tombstone."""
     @_builtins.property
     def saved(self) -> Global___WatchLogEntry.Saved: ...
     @_builtins.property
@@ -765,12 +772,13 @@ class WatchLogEntry(_message.Message):
         saved: Global___WatchLogEntry.Saved | None = ...,
         batch: Global___WatchLogEntry.Batch | None = ...,
         delivered: Global___WatchLogEntry.Delivered | None = ...,
+        expired_batch: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "delivered", b"delivered", "entry", b"entry", "saved", b"saved"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "delivered", b"delivered", "entry", b"entry", "expired_batch", b"expired_batch", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "delivered", b"delivered", "entry", b"entry", "saved", b"saved"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch", b"batch", "delivered", b"delivered", "entry", b"entry", "expired_batch", b"expired_batch", "saved", b"saved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_entry: _TypeAlias = _typing.Literal["saved", "batch", "delivered"]  # noqa: Y015
+    _WhichOneofReturnType_entry: _TypeAlias = _typing.Literal["saved", "batch", "delivered", "expired_batch"]  # noqa: Y015
     _WhichOneofArgType_entry: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_entry) -> _WhichOneofReturnType_entry | None: ...
 

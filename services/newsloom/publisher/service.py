@@ -21,6 +21,7 @@ from newsloom.publisher.watches import rpc as watch_rpc
 from newsloom.publisher.watches.alerter import Alerter
 from newsloom.publisher.watches.api import WatchApi
 from newsloom.publisher.watches.delivery import Deliverer
+from newsloom.publisher.watches.expiry import keep_expiring
 from newsloom.publisher.watches.log import WatchLog
 from newsloom.publisher.web.app import create_app
 from newsloom.publisher.webhooks.cursors import Cursors
@@ -45,6 +46,7 @@ class Publisher:
     ) -> None:
         self._archive = archive
         self._peers = peers
+        self._watch_log = watch_log
         self._ready = ready
         self._broadcasts = Broadcasts(archive)
         self._stop = threading.Event()
@@ -82,6 +84,7 @@ class Publisher:
         jobs: list[Callable[[threading.Event], None]] = [self._alerter.run, self._deliverer.run]
         jobs.append(partial(keep_erasing_titles, archive, self._peers))
         jobs.append(partial(keep_erasing_expired, archive, self._peers))
+        jobs.append(partial(keep_expiring, archive, self._watch_log))
         jobs.append(partial(preparation.keep_prepared, archive))
         if settings.export and settings.export_url:
             base = base_of(settings.export_url)

@@ -33,6 +33,7 @@ class Archive:
         """`genus_limit` is how many words an arc shows; the paper profile shows them all."""
         self._genus_limit = genus_limit
         self._folder = folder
+        self.retention_days = retention_days
         self._retention = Retention(retention_days)
         self._files: dict[str, ChannelFile] = {}  # a closed one still has its head
         self._users: OrderedDict[str, int] = OrderedDict()  # of open files, the idlest first

@@ -5,6 +5,7 @@ is the first in the log to do so. So each update is judged once, and all agree o
 """
 
 import logging
+import secrets
 import threading
 import time
 
@@ -104,7 +105,7 @@ class Alerter:
     def _batch(self, channel: str, after: int, head: int) -> Batch:
         # Numbers begin at the time in microseconds, so a restored store uses none of them again.
         number = max(self._last + 1, time.time_ns() // 1000)
-        batch = Batch(after=self._last, channel=channel)
+        batch = Batch(id=secrets.randbits(62) + 1, after=self._last, channel=channel)
         with self._archive.read(channel) as snapshot:
             changes = snapshot.changes(max(after, snapshot.head.forgotten), head, CHANGES_AT_ONCE)
             rules = Rules(snapshot, changes, self._watchlist, self._store)

@@ -1,7 +1,7 @@
 """The watch log in a cluster: one partition of a compacted topic, which every publisher folds."""
 
+import re
 import threading
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from newsloom.domain.errors import UserError
 from newsloom.publisher.watches.store import WatchStore
 from newsloom.runtime.cluster import TRANSIENT, Cluster
 from newsloom.runtime.errors import Unavailable
-from newsloom.runtime.kafka.consumer import Reader
+from newsloom.runtime.kafka.consumer import Message, Reader
 from newsloom.runtime.kafka.producer import Producer, Record
 
 TIMEOUT_SECONDS = 10
@@ -34,10 +34,10 @@ class KafkaWatchLog:
                     raise Unavailable(f"cannot read the watches from Kafka ({error})") from None
                 raise
 
-    def append(self, entry: WatchLogEntry) -> None:
-        record = Record(self._topic, key_of(entry).encode(), entry.SerializeToString(), 0)
+    def append(self, *entries: WatchLogEntry) -> None:
+        records = [Record(self._topic, key_of(e).encode(), _value_of(e), 0) for e in entries]
         try:
-            self._producer.send([record])
+            self._producer.send(records)
         except TRANSIENT as error:
             raise Unavailable(f"cannot write the watches to Kafka ({error})") from None
         self.sync()
@@ -59,8 +59,7 @@ class KafkaWatchLog:
             )
         for messages in reader.batches(ends):
             if reader.positions[0] != self.store.offset:
-                entries = [WatchLogEntry.FromString(each.value) for each in messages if each.value]
-                self.store.apply(entries, reader.positions[0])
+                self.store.apply(map(_entry_of, messages), reader.positions[0])
 
     def _drop_reader(self) -> None:
         reader, self._reader = self._reader, None
@@ -77,4 +76,14 @@ def key_of(entry: WatchLogEntry) -> str:
         case "delivered":
             return f"delivered/{entry.delivered.watch}/{entry.delivered.destination}"
         case _:
-            return f"alerts/{uuid.uuid4().hex}"
+            return f"alerts/{entry.batch.id or entry.expired_batch}"
+
+
+def _value_of(entry: WatchLogEntry) -> bytes | None:
+    return None if entry.HasField("expired_batch") else entry.SerializeToString()
+
+
+def _entry_of(message: Message) -> WatchLogEntry:
+    if message.value is None and (found := re.fullmatch(rb"alerts/(\d{1,19})", message.key)):
+        return WatchLogEntry(expired_batch=int(found[1]))
+    return WatchLogEntry.FromString(message.value or b"")

@@ -13,8 +13,8 @@ class WatchLog(Protocol):
     def sync(self) -> None:
         """Applies to the store all that any publisher had appended before this call."""
 
-    def append(self, entry: WatchLogEntry) -> None:
-        """On return it is durable, and applied."""
+    def append(self, *entries: WatchLogEntry) -> None:
+        """On return they are durable, and applied."""
 
 
 class LocalWatchLog:
@@ -26,8 +26,8 @@ class LocalWatchLog:
     def sync(self) -> None:
         pass
 
-    def append(self, entry: WatchLogEntry) -> None:
-        self.store.apply([entry])
+    def append(self, *entries: WatchLogEntry) -> None:
+        self.store.apply(entries)
 
     def close(self) -> None:
         self.store.close()

@@ -26,9 +26,12 @@ CREATE TABLE cursors (channel PRIMARY KEY, sequence);
 CREATE TABLE watches (id INTEGER PRIMARY KEY, saved);
 CREATE TABLE deliveries (watch, destination, delivered, PRIMARY KEY (watch, destination));
 CREATE TABLE alerts (sequence INTEGER PRIMARY KEY, watch, kind, channel, "update", key, thread);
+CREATE TABLE batches (id INTEGER PRIMARY KEY, channel, after, last, counts);
 CREATE INDEX alerts_by_watch ON alerts (watch);
 CREATE INDEX alerts_by_key ON alerts (key);
 """
+_IN_BATCH = """sequence > (SELECT after FROM batches WHERE id = ?1 AND counts)
+    AND sequence <= (SELECT last FROM batches WHERE id = ?1)"""
 
 
 class AlertRow(NamedTuple):
@@ -39,6 +42,14 @@ class AlertRow(NamedTuple):
     update: int
     key: str
     thread: int  # as it was then
+
+
+class BatchRow(NamedTuple):
+    id: int
+    channel: str
+    after: int
+    last: int
+    counts: bool  # or a rival came first
 
 
 class WatchStore:
@@ -108,6 +119,19 @@ class WatchStore:
                 found[key][watch] = kind
         return found
 
+    def batches_before(self, number: int) -> list[BatchRow]:
+        """First all that do not count. Never a channel's latest, which holds its cursor."""
+        sql = """SELECT * FROM batches WHERE NOT counts OR last < ? AND last NOT IN (
+            SELECT max(last) FROM batches WHERE counts GROUP BY channel
+        ) ORDER BY counts, last"""
+        with self._lock:
+            return list(map(BatchRow._make, self._db.execute(sql, (number,))))
+
+    def keys_in(self, batch: BatchRow) -> set[str]:
+        sql = f"SELECT key FROM alerts WHERE {_IN_BATCH}"
+        with self._lock:
+            return {key for (key,) in self._db.execute(sql, (batch.id,))}
+
     def close(self) -> None:
         with self._lock:
             self._db.close()
@@ -116,8 +140,10 @@ class WatchStore:
         match entry.WhichOneof("entry"):
             case "saved":
                 self._save(entry.saved)
-            case "batch" if entry.batch.after == self.last:
+            case "batch":
                 self._add(entry.batch)
+            case "expired_batch":
+                self._expire(entry.expired_batch)
             case "delivered":
                 each = entry.delivered
                 self.deliveries[each.watch, each.destination] = each
@@ -144,8 +170,12 @@ class WatchStore:
         self.version += 1
 
     def _add(self, batch: Batch) -> None:
-        """In a compacted log, alerts may come before their watch."""
-        channel = batch.channel
+        """In a compacted log, alerts may come before their watch, and earlier batches be gone."""
+        channel, counts = batch.channel, batch.after >= self.last
+        row = batch.id, channel, batch.after, batch.last, counts
+        insert(self._db, "INSERT OR IGNORE INTO batches", [row])  # a retry may repeat it
+        if not counts:
+            return
         rows = [
             (each.sequence, each.watch, each.kind, channel, each.update, each.key, each.thread)
             for each in batch.alerts
@@ -154,6 +184,13 @@ class WatchStore:
         self._insert("cursors", [(channel, batch.through)])
         self.newest.update((row[1], row[0]) for row in rows)
         self.cursors[channel], self.last = batch.through, batch.last
+
+    def _expire(self, batch: int) -> None:
+        sql = f"DELETE FROM alerts WHERE {_IN_BATCH} RETURNING watch"
+        for (watch,) in set(self._db.execute(sql, (batch,))):
+            newest = self._db.execute("SELECT max(sequence) FROM alerts WHERE watch = ?", (watch,))
+            self.newest[watch] = newest.get or 0
+        self._db.execute("DELETE FROM batches WHERE id = ?", (batch,))
 
     def _insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         insert(self._db, f"REPLACE INTO {table}", rows)
