@@ -15,6 +15,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} keeps restarting; its last log line has the cause"
 
+      - alert: NewsloomHalted
+        expr: newsloom_halted == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} has read records that Kafka has lost; see its log"
+
       - alert: NewsloomFeedFailing
         expr: max by (feed, channel) (newsloom_feed_state{state=~"failing|gone"})
         for: 30m

@@ -7,6 +7,8 @@ tests:
       - { series: 'up{job="newsloom", instance="sick"}', values: 0x60 }
       - { series: 'process_start_time_seconds{job="newsloom", instance="well"}', values: 1x60 }
       - { series: 'process_start_time_seconds{job="newsloom", instance="sick"}', values: 1+1x60 }
+      - { series: 'newsloom_halted{instance="well"}', values: 0x60 }
+      - { series: 'newsloom_halted{instance="sick"}', values: 1x60 }
       - { series: 'newsloom_feed_state{feed="well", state="healthy"}', values: 1x60 }
       - { series: 'newsloom_feed_state{feed="sick", state="failing"}', values: 1x60 }
       - { series: 'newsloom_feed_state{feed="quiet", state="silent"}', values: 1x60 }
@@ -25,6 +27,7 @@ tests:
         exp_samples:
           - { labels: '{alertname="NewsloomDown", instance="sick"}', value: 1 }
           - { labels: '{alertname="NewsloomRestarting", instance="sick"}', value: 1 }
+          - { labels: '{alertname="NewsloomHalted", instance="sick"}', value: 1 }
           - { labels: '{alertname="NewsloomFeedFailing", feed="sick"}', value: 1 }
           - { labels: '{alertname="NewsloomFeedSilent", feed="quiet"}', value: 1 }
           - { labels: '{alertname="NewsloomWebhookStuck", webhook="sick"}', value: 1 }

@@ -9,9 +9,9 @@ from newsloom.contracts.updates_pb2 import ThreaderInput, ThreaderInputs
 from newsloom.domain.errors import UserError
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.runtime.cluster import TRANSIENT
-from newsloom.runtime.kafka import dead_letters
+from newsloom.runtime.kafka import dead_letters, offsets
 from newsloom.runtime.kafka.consumer import Message, Reader
-from newsloom.runtime.kafka.producer import Producer
+from newsloom.runtime.kafka.producer import FencingProducer, Producer, Record
 from newsloom.runtime.kafka.tail import entry_of
 from newsloom.runtime.state.protocol import Conflict
 from newsloom.threader import decode
@@ -152,6 +152,24 @@ def test_redis_is_rebuilt_from_the_log_without_deciding_again(rig, undisturbed, 
         second = rig.take_over()
     assert second.resume(0) == 4
     assert second._store.load(second._owner).tables | {"log": {}} == state | {"log": {}}
+    rig.feed(second)
+    assert rig.log() == undisturbed
+
+
+def test_redis_is_rebuilt_if_the_log_lost_its_end_though_it_is_as_long_again(rig, undisturbed):
+    first, events = rig.take_over(), rig.cluster.topics.events
+    rig.feed(first, until=2)
+    kept = offsets.ends(rig.cluster, events)[rig.number]
+
+    def lose(records):
+        with closing(FencingProducer(rig.cluster, "roll")) as roll:
+            roll.send_unseen(Record(events, b"roll", None, rig.number) for _ in records)
+        return [kept + place for place in range(len(records))]
+
+    first._log.send = lose
+    rig.feed(first, until=3)
+    second = rig.take_over()
+    assert second.resume(0) == 2
     rig.feed(second)
     assert rig.log() == undisturbed
 

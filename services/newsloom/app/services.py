@@ -16,8 +16,9 @@ from newsloom.runtime.disk_faults import stopping_on_disk_fault
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.gc_tuning import shorten_pauses
 from newsloom.runtime.kafka.client_logs import quieten_clients
+from newsloom.runtime.kafka.consumer import RecordsLost
 from newsloom.runtime.kafka.segment_roll import rolling
-from newsloom.runtime.metrics import PROCESS
+from newsloom.runtime.metrics import HALTED, PROCESS
 from newsloom.runtime.service_registry import advertised, present
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import grpc_port
@@ -50,6 +51,12 @@ def run(name: str, port: int | None) -> None:
                 log.info("starting", extra={"service": name, "port": server.port})
                 with present(cluster, name, advertised(cluster, server, grpc_port(server))):
                     serve(cluster, server, stop, http)
+    except RecordsLost as error:
+        # A restart would find the same, and a replica's files may now be the only copy.
+        log.error("halted", extra={"cause": str(error)})
+        HALTED.set(1)
+        with starting(probed):
+            stop.wait()
     except UserError:
         raise
     except Exception:

@@ -2,8 +2,10 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
+from newsloom.contracts.updates_pb2 import LogEntry
 from newsloom.domain.words import GENUS_LIMIT
 from newsloom.publisher.archive import Archive
 from newsloom.publisher.files import replace_file
@@ -13,7 +15,8 @@ from newsloom.publisher.settings import PublisherSettings
 from newsloom.publisher.watches.kafka_log import KafkaWatchLog
 from newsloom.publisher.webhooks.redis_cursors import RedisCursors
 from newsloom.runtime.cluster import Cluster
-from newsloom.runtime.kafka.tail import follow
+from newsloom.runtime.kafka.consumer import RecordsLost
+from newsloom.runtime.kafka.tail import AHEAD_OF_LOG, follow
 from newsloom.runtime.metrics import ARTICLES, BATCH_SECONDS
 from newsloom.runtime.private_networks import Networks
 from newsloom.runtime.serving.auth import ServerSettings
@@ -60,6 +63,7 @@ def serve(
         try:
             for batch in follow(cluster, bookmark, stop):
                 started = time.monotonic()
+                _check_repeats(archive, batch.entries)
                 archive.apply(batch.entries)
                 if batch.entries:
                     BATCH_SECONDS.labels("publisher").observe(time.monotonic() - started)
@@ -74,3 +78,16 @@ def serve(
                     caught_up.set()
         finally:
             publisher.end_streams()
+
+
+def _check_repeats(archive: Archive, entries: Sequence[LogEntry]) -> None:
+    """The bookmark lags the archive, so it cannot vouch for the last updates applied."""
+    applied = archive.sequences()
+    updates = (entry.update for entry in entries if entry.HasField("update"))
+    repeats = {
+        each.channel: each for each in updates if each.sequence <= applied.get(each.channel, 0)
+    }
+    for channel, last in repeats.items():  # whose digest covers those before it
+        with archive.read(channel) as snapshot:
+            if snapshot.history_at(last.sequence).digest not in (0, last.history):
+                raise RecordsLost(AHEAD_OF_LOG)

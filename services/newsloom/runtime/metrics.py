@@ -41,6 +41,7 @@ class Polled:
 
 
 PROCESS = Gauge("newsloom_process_info", "Which service this is, or `run`.", ["service"])
+HALTED = Gauge("newsloom_halted", "1 while it waits for an operator, as Kafka has lost records.")
 ARTICLES = Counter("newsloom_articles", "Articles that a stage has passed on.", ["stage"])
 UPDATES = Counter("newsloom_updates", "Thread updates published.", ["channel"])
 SKIPPED = Counter("newsloom_skipped", "Records that could not be read.", ["stage"])

@@ -127,12 +127,14 @@ class Partition:
         log = PublishedLog(self._cluster, self._number)
         expected = list(recovery.updates(state.pending))
         found = log.updates_since(state.log_end, len(expected) + 1)
-        if state.log_end > log.end or (found and found != expected) or not self._load(state):
+        is_in_step = log.has_update_before(state.log_end) and found in ([], expected)
+        if not (is_in_step and self._load(state)):
             state = log.rebuilt(self._profile)
             self._commit(state.offset, recovery.replacement_changes(stored, state))
             self._open_channels(state)
         elif found:
-            self._commit(self._offset, recovery.published_changes(len(state.pending), log.end))
+            end = log.end_of_updates(state.log_end)
+            self._commit(self._offset, recovery.published_changes(len(state.pending), end))
         else:
             self._publish(state.pending)
         if strays := [name for name in self._channels if not self._belongs(name)]:

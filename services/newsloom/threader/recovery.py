@@ -22,7 +22,7 @@ from newsloom.threader.state.channel_state import rebuild
 log = logging.getLogger(__name__)
 
 PENDING = "pending"  # entries decided and perhaps not yet published, by their place in the batch
-LOG = "log"  # its one field is where the published log stood before those
+LOG = "log"  # its one field is the offset after the last update published before those
 END = b"end"
 
 
@@ -80,13 +80,22 @@ class PublishedLog:
     def updates_since(self, start: int, limit: int) -> list[ThreadUpdate]:
         return list(islice(updates(self.entries(start)), limit))
 
+    def has_update_before(self, offset: int) -> bool:
+        """Not if the log has lost its end, though aborted records may have filled it out again."""
+        return not offset or next(self._update_ends(offset - 1), 0) == offset
+
+    def end_of_updates(self, start: int) -> int:
+        return max(self._update_ends(start), default=start)
+
     def rebuilt(self, profile: Profile) -> PartitionState:
         """Reads the log once for each channel, so that memory does not grow with the log."""
-        state = PartitionState(log_end=self.end)
+        state = PartitionState()
         names: dict[str, None] = {}
-        for update in updates(self.entries()):
-            names[update.channel] = None
-            state.offset = max(state.offset, update.input_offset + 1)
+        for offset, entry in self._with_offsets(0):
+            if entry.HasField("update"):
+                names[entry.update.channel] = None
+                state.offset = max(state.offset, entry.update.input_offset + 1)
+                state.log_end = offset + 1
         for name in names:
             state.channels[name] = self.tables_of(name, profile)
         log.warning("state rebuilt from the published log", extra={"partition": self._number})
@@ -102,13 +111,19 @@ class PublishedLog:
         return rebuild((entry for entry in self.entries() if entry.channel == channel), profile)
 
     def entries(self, start: int = 0) -> Iterator[LogEntry]:
+        return (entry for _, entry in self._with_offsets(start))
+
+    def _update_ends(self, start: int) -> Iterator[int]:
+        return (at + 1 for at, entry in self._with_offsets(start) if entry.HasField("update"))
+
+    def _with_offsets(self, start: int) -> Iterator[tuple[int, LogEntry]]:
         if start >= self.end:
             return
         positions = {self._number: start}
         with closing(Reader(self._cluster, self._cluster.topics.events, positions)) as reader:
             for message in reader.drain({self._number: self.end}):
                 try:
-                    yield entry_of(message.key, message.value)
+                    yield message.offset, entry_of(message.key, message.value)
                 except (DecodeError, ValueError):
                     continue  # a stray record, which every other reader passes over too
 

@@ -7,10 +7,15 @@ from typing import NamedTuple
 from kafka import KafkaConsumer, TopicPartition
 from kafka.errors import KafkaTimeoutError
 
+from newsloom.domain.errors import UserError
 from newsloom.runtime.cluster import Cluster
 from newsloom.runtime.kafka import offsets
 
 STALL_SECONDS = 30
+
+
+class RecordsLost(UserError):
+    """Kafka no longer has records that were read from it. Only an operator can mend that."""
 
 
 class Message(NamedTuple):
@@ -19,6 +24,7 @@ class Message(NamedTuple):
     key: bytes
     value: bytes | None
     headers: tuple[tuple[str, bytes], ...] = ()
+    epoch: int = 0  # of the partition's leader, which rises whenever its broker restarts
 
 
 class Reader:
@@ -67,9 +73,9 @@ class Reader:
     def poll(self, seconds: float) -> list[Message]:
         fetched = self._consumer.poll(timeout_ms=round(seconds * 1000))
         messages = [
-            Message(each.partition, each.offset, each.key or b"", each.value, tuple(each.headers))
+            Message(m.partition, m.offset, m.key or b"", m.value, tuple(m.headers), m.leader_epoch)
             for records in fetched.values()
-            for each in records
+            for m in records
         ]
         # Transaction markers and compaction leave offsets that no record has.
         for number, place in self._places.items():

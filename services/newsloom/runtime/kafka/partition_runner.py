@@ -8,10 +8,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from newsloom.domain.errors import UserError
 from newsloom.runtime.cluster import TRANSIENT, Cluster
 from newsloom.runtime.kafka import offsets
-from newsloom.runtime.kafka.consumer import Message, Reader
+from newsloom.runtime.kafka.consumer import Message, Reader, RecordsLost
 from newsloom.runtime.metrics import BATCH_SECONDS
 from newsloom.runtime.state.protocol import Conflict
 
@@ -178,9 +177,10 @@ class Partitions:
         each = self._open[number]
         each.offset = each.stage.resume(max(committed, each.offset))
         if each.offset > end and each.offset > offsets.ends(self.cluster, self.topic)[number]:
-            raise UserError(
+            raise RecordsLost(
                 f"partition {number} of {self.topic} ends before offset {each.offset}, which was "
-                "already read, so the topic has been replaced; restore it, or use a new prefix"
+                "already read, so the topic has been replaced or has lost its end; "
+                "restore it, or use a new prefix"
             )
         self.inbox.done[number] = each.offset
 

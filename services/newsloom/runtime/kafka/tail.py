@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
@@ -12,9 +13,8 @@ import xxhash
 from google.protobuf.message import DecodeError
 
 from newsloom.contracts.updates_pb2 import LogEntry
-from newsloom.domain.errors import UserError
 from newsloom.runtime.cluster import TRANSIENT, Cluster
-from newsloom.runtime.kafka.consumer import Message, Reader
+from newsloom.runtime.kafka.consumer import Message, Reader, RecordsLost
 from newsloom.runtime.kafka.producer import Record
 from newsloom.runtime.kafka.topics import Topics
 from newsloom.runtime.metrics import LAG, SKIPPED
@@ -23,7 +23,12 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.4
 RETRY_SECONDS = 0.5
+QUIET_SECONDS = 5
 MARKS = "marks"
+AHEAD_OF_LOG = (
+    "this replica has read updates that Kafka's log no longer holds; "
+    "delete its data folder, and it will rebuild itself"
+)
 
 # In each partition, the offset and digest of the last update read. Updates are never compacted.
 Marks = dict[int, tuple[int, int]]
@@ -91,10 +96,9 @@ def follow(cluster: Cluster, bookmark: str, stop: threading.Event) -> Iterator[T
                 ends = _checked_ends(cluster, reader, marks)
                 goal = goal or ends
                 held: dict[int, list[tuple[int, LogEntry]]] = {number: [] for number in positions}
-                while not stop.is_set():
-                    messages = reader.poll(POLL_SECONDS)
-                    if any(each.offset < positions[each.partition] for each in messages):
-                        break  # the broker sent us back to the start, so check the log again
+                for messages in _polls(cluster, reader, marks):
+                    if stop.is_set():
+                        return
                     entries = _whole_steps(messages, held, marks)
                     positions = reader.positions | {n: run[0][0] for n, run in held.items() if run}
                     caught_up = caught_up or all(reader.positions[n] >= goal[n] for n in goal)
@@ -106,6 +110,28 @@ def follow(cluster: Cluster, bookmark: str, stop: threading.Event) -> Iterator[T
             stop.wait(RETRY_SECONDS)
 
 
+def _polls(cluster: Cluster, reader: Reader, marks: Marks) -> Iterator[list[Message]]:
+    """Ends if the reader has lost its place, as it does when a broker comes back with less."""
+    checked: set[tuple[int, int]] = set()
+    heard = time.monotonic()
+    while True:
+        starts = dict(reader.positions)
+        messages = reader.poll(POLL_SECONDS)
+        places = [*reader.positions.items(), *((each.partition, each.offset) for each in messages)]
+        if any(offset < starts[number] for number, offset in places):
+            return
+        if epochs := {(each.partition, each.epoch) for each in messages} - checked:
+            _checked_ends(cluster, reader, marks)
+            checked |= epochs
+        if messages:
+            heard = time.monotonic()
+        elif time.monotonic() - heard > QUIET_SECONDS:
+            if reader.committed_ends(QUIET_SECONDS) != reader.positions:
+                return
+            heard = time.monotonic()
+        yield messages
+
+
 def _bookmark(positions: dict[int, int], marks: Marks) -> str:
     return json.dumps({**positions, MARKS: marks})
 
@@ -115,10 +141,7 @@ def _checked_ends(cluster: Cluster, reader: Reader, marks: Marks) -> dict[int, i
     ends = reader.ends()
     is_ahead = any(reader.positions[number] > end for number, end in ends.items())
     if is_ahead or not _still_holds(cluster, marks):
-        raise UserError(
-            "this replica has read updates that Kafka's log no longer holds; "
-            "delete its data folder, and it will rebuild itself"
-        )
+        raise RecordsLost(AHEAD_OF_LOG)
     return ends
 
 
