@@ -43,6 +43,23 @@ def test_the_encoder_runs_from_a_folder_and_its_channel_refuses_another(
     assert [thread["articles"] for thread in again] == sorted(map(len, STORIES), reverse=True)
 
 
+def test_rethreading_gives_a_folder_the_encoder(encoder, embedded, cli, wire):
+    first = embedded(wire).caught_up()
+    assert first.stop() == 0
+    done = cli("rethread", "--data", first.data, "--encoder", "multilingual")
+    assert done.returncode == 0, done.stderr
+    running = embedded(wire, "--encoder", "multilingual").caught_up()
+    sequel = {
+        "title": "Terremoto di magnitudo 7,1 a Valparaiso in Cile: 43 morti",
+        "language": "it",
+    }
+    running.post("articles", sequel | {"id": "quake-it", "published": ROWS[-1]["published"]})
+    rows = map(json.loads, cli("export", "--data", first.data).stdout.splitlines())
+    thread_of = {row["id"]: row["thread"] for row in rows}
+    assert thread_of.pop("quake-it") == thread_of["quake-en"]
+    assert stories(thread_of) == STORIES
+
+
 def test_offline_with_no_model_it_says_what_to_do(encoder, wire, tmp_path):
     done = subprocess.run(
         [*NEWSLOOM, "thread", wire, "--encoder", "multilingual"],
