@@ -31,6 +31,7 @@ class Run:
         command = [*NEWSLOOM, "run", wire, "--data", data, "--port", "0"]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         self.serving_s, entry = self.until("serving")
+        self.grpc = entry["grpc"]
         self.http = httpx.Client(base_url=entry["viewer"], trust_env=False, timeout=600)
 
     def until(self, message: str) -> tuple[float, dict]:
