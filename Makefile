@@ -7,10 +7,13 @@ FEEDS ?= services/newsloom/sample/articles.jsonl
 BENCHMARKS ?= $(filter-out quality _%,$(basename $(notdir $(wildcard benchmarks/*.py))))
 PEER_PYTHON ?= .venv-peers/bin/python
 
-.PHONY: run test lint proto lock up down chaos quality fit fit-words fit-languages bench
+.PHONY: run quick test lint proto lock up down chaos quality fit fit-words fit-languages bench
 
 run: .venv/.product
 	$(BIN)/newsloom run $(FEEDS) $(ARGS)
+
+quick: .venv/.tools
+	$(BIN)/pytest --quick -q -rfE $(or $(ARGS),--numprocesses 2 --dist loadfile)
 
 test: .venv/.tools
 	$(BIN)/pytest $(or $(ARGS),--numprocesses 2 --dist loadfile)

@@ -31,7 +31,7 @@ def forget_secrets(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def shared():
+def shared(slow):
     """The folder of real wires and labelled sets, which is not ours to distribute."""
     path = ROOT.parent / "shared"
     if not (path / "data").is_dir():
