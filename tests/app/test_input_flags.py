@@ -1,10 +1,16 @@
 import pytest
 
 from newsloom.app.input_flags import Filters
+from newsloom.app.read_files import selected
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Article
 from newsloom.domain.errors import UserError
 
 DAY = 86_400_000
+
+
+def select(filters, articles):
+    spool, rows = selected([articles[:1], articles[1:]], filters)
+    return spool.take(rows)
 
 
 @pytest.mark.parametrize(
@@ -18,7 +24,7 @@ DAY = 86_400_000
 def test_both_ends_are_included(since, until, kept):
     times = [DAY - 1, DAY, 2 * DAY - 1, 2 * DAY]
     articles = [Article(key=str(time), published_ms=time) for time in times]
-    assert [one.published_ms for one in Filters.parse(None, since, until).select(articles)] == kept
+    assert [one.published_ms for one in select(Filters.parse(None, since, until), articles)] == kept
 
 
 @pytest.mark.parametrize(
@@ -28,7 +34,7 @@ def test_both_ends_are_included(since, until, kept):
 def test_any_category_will_do(given, kept):
     categories = {"a": "Sport", "b": "arts", "c": "Crime, Law"}
     articles = [Article(key=key, categories=[name]) for key, name in categories.items()]
-    assert "".join(one.key for one in Filters.parse(given, None, None).select(articles)) == kept
+    assert "".join(one.key for one in select(Filters.parse(given, None, None), articles)) == kept
 
 
 def test_kills_and_older_versions_follow_the_latest_version():
@@ -38,7 +44,7 @@ def test_kills_and_older_versions_follow_the_latest_version():
         Article(key="moved", categories=["arts"]),
         Article(key="killed", status=STATUS_CANCELED),
     ]
-    assert Filters.parse(["sport"], None, None).select(articles) == articles[1::2]
+    assert select(Filters.parse(["sport"], None, None), articles) == articles[1::2]
 
 
 @pytest.mark.parametrize(

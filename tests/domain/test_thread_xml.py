@@ -4,7 +4,13 @@ from dataclasses import replace
 import pytest
 from lxml import etree
 
-from newsloom.domain.thread_xml import XmlArticle, schema, thread_document, threads_document
+from newsloom.domain.thread_xml import (
+    XmlArticle,
+    schema,
+    thread_document,
+    thread_element,
+    threads_document,
+)
 
 SCHEMA = etree.XMLSchema(etree.fromstring(schema()))
 FIRST = XmlArticle("d1", "https://example.org/1", "Tests", [], ["France", "test"], ["d2", "d3"])
@@ -34,7 +40,7 @@ def test_an_article_lists_the_arcs_that_leave_it():
 
 @pytest.mark.parametrize("threads", [[], [(1, [SECOND]), (2, [THIRD])]])
 def test_several_threads_share_one_root(threads):
-    root = valid(b"".join(threads_document(threads)))
+    root = valid(b"".join(threads_document(thread_element(*each) for each in threads)))
     assert root.tag == "threads"
     assert [int(thread.get("id")) for thread in root] == [number for number, _ in threads]
 

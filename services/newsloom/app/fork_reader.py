@@ -3,13 +3,15 @@
 import os
 import pickle
 import signal
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, BinaryIO, NoReturn, TypeVar
 
 from newsloom.domain.errors import UserError
 
 Item = TypeVar("Item")
+Part = TypeVar("Part")
 
 
 @contextmanager
@@ -33,6 +35,17 @@ def in_child_process(work: Generator[Item, None, None]) -> Iterator[Iterator[Ite
         finally:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
+
+
+def on_two_cores(work: Callable[[Part], Item], parts: Sequence[Part]) -> Iterator[Item]:
+    """As `map`, with every other part done in a child process."""
+    if len(parts) < 2:
+        yield from map(work, parts)
+        return
+    with in_child_process(work(part) for part in parts[1::2]) as others:
+        for part in parts[::2]:
+            yield work(part)
+            yield from islice(others, 1)
 
 
 def _send(items: Iterator[object], outbox: BinaryIO) -> NoReturn:

@@ -1,6 +1,6 @@
 """The flags of every command that reads files, and the filters that they set."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from enum import StrEnum
@@ -103,15 +103,7 @@ class Filters:
             raise UserError(f"--since {since} is later than --until {until}")
         return cls(frozenset(map(_folded, names)) - {""}, first, last)
 
-    def select(self, articles: Sequence["Article"]) -> Sequence["Article"]:
-        """An article's latest version decides for all its versions and kills."""
-        from newsloom.domain.withdrawal import WITHDRAWALS
-
-        latest = {article.key: article for article in articles if article.status not in WITHDRAWALS}
-        wanted = {key for key, article in latest.items() if self._accepts(article)}
-        return [article for article in articles if article.key in wanted]
-
-    def _accepts(self, article: "Article") -> bool:
+    def accepts(self, article: "Article") -> bool:
         if self.since_ms is not None and article.published_ms < self.since_ms:
             return False
         if self.until_ms is not None and article.published_ms > self.until_ms:

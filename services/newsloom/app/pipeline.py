@@ -14,16 +14,19 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from newsloom.app.fork_reader import in_child_process
 from newsloom.app.read_files import Files, PackedBatch, packed_batches
 from newsloom.app.report import Report
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.runtime.spooling.articles import AnalyzedSpool, Packed, unpacked
+from newsloom.runtime.spooling.spool import IN_MEMORY
 
 if TYPE_CHECKING:
-    from newsloom.domain.threaded_batch import ThreadedBatch
+    from newsloom.app.outputs.result import Result
     from newsloom.preprocessor.analyzer import Analyzer
+    from newsloom.threader.batch_outcome import Outcome
     from newsloom.threader.batch_run import Prepared
     from newsloom.threader.profile import Profile
 
@@ -33,9 +36,15 @@ _BATCHES_AHEAD = 8
 _SWITCH_SECONDS = 0.0005  # the threader waits this long after each compiled call
 
 
+class _Ready(NamedTuple):
+    arrived: PackedBatch
+    prepared: Prepared
+    articles: Packed  # again, since analysis sets their language
+
+
 def thread_files(
     files: Files, profile: Profile, report: Report, analyzer: Analyzer | None = None
-) -> ThreadedBatch:
+) -> Result:
     """`analyzer` replaces the profile's own. Meant for a process that ends soon after."""
     for path in files.paths:
         if str(path) != "-":
@@ -53,17 +62,17 @@ def thread_packed(
     profile: Profile,
     report: Report,
     analyzer: Analyzer | None = None,
-) -> ThreadedBatch:
+    in_memory: float = IN_MEMORY,
+) -> Result:
+    """Articles past `in_memory` bytes are kept in temporary files."""
     from newsloom.app.compiling import announced_compiling
-    from newsloom.app.threading_settings import analyzer_for
-    from newsloom.threader.batch_run import thread_prepared
+    from newsloom.app.outputs.result import Result
 
     with announced_compiling(report.note):
-        analyzer = analyzer or analyzer_for(profile)
-        analyzer.analyze([Article()])  # loads its loops and word lists
-        threading = thread_prepared(_analyzed(arriving, analyzer, report), profile)
+        analyzed = _analyzed(arriving, profile, analyzer)
+        outcome, spool = _threaded(analyzed, profile, report, in_memory)
     report.clear()
-    return threading
+    return Result(outcome.threading(), spool, profile)
 
 
 @contextmanager
@@ -87,26 +96,46 @@ def _tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
 
 
+def _threaded(
+    analyzed: Iterator[_Ready], profile: Profile, report: Report, in_memory: float
+) -> tuple[Outcome, AnalyzedSpool]:
+    from newsloom.threader.batch_run import BatchRun
+    from newsloom.threader.engine import Engine
+
+    run, spool = BatchRun(Engine(profile)), AnalyzedSpool(in_memory)
+    for arrived, prepared, articles in analyzed:
+        if arrived.starts_again:
+            run, spool = BatchRun(Engine(profile)), AnalyzedSpool(in_memory)
+        if arrived.skipped:  # a child process has counted them in its own copy of the report
+            report.skipped = arrived.skipped
+        if 0 < (done := len(spool.articles)) < arrived.expected:
+            report.progress(f"threading: {done:,} of {arrived.expected:,} articles")
+        run.take(prepared)
+        spool.add(prepared.batch, articles)  # only now do the terms have their weights
+    return run.outcome, spool
+
+
 def _analyzed(
-    arriving: Iterator[PackedBatch], analyzer: Analyzer, report: Report
-) -> Iterator[Prepared]:
+    arriving: Iterator[PackedBatch], profile: Profile, given: Analyzer | None
+) -> Iterator[_Ready]:
+    from newsloom.app.threading_settings import analyzer_for
     from newsloom.threader.batch_run import Prepared
 
-    def analyze_next() -> tuple[PackedBatch, Prepared] | None:
-        packed = next(arriving, None)
-        return packed and (packed, Prepared.of(analyzer.analyze(packed.articles())))
+    analyzer = given or analyzer_for(profile)
+    analyzer.analyze([Article()])  # loads its loops and word lists
 
-    done = 0
+    def analyze_next() -> _Ready | None:
+        if (arrived := next(arriving, None)) is None:
+            return None
+        batch = analyzer.analyze(unpacked(arrived.records))
+        return _Ready(arrived, Prepared.of(batch), Packed.of(batch.articles))
+
     pool = ThreadPoolExecutor(1)
     try:
         pending = deque(pool.submit(analyze_next) for _ in range(_BATCHES_AHEAD))
         while ready := pending.popleft().result():
             pending.append(pool.submit(analyze_next))
-            packed, prepared = ready
-            report.skipped = packed.skipped
-            if 0 < done < packed.expected:
-                report.progress(f"threading: {done:,} of {packed.expected:,} articles")
-            yield prepared
-            done += len(prepared.batch)
+            yield ready
+        pool.shutdown()  # the process may fork next
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # it may be waiting on the child

@@ -1,24 +1,37 @@
-"""Reading and admitting the files of one command, as a running gatherer would."""
+"""Reading and admitting the files of one command, as a running gatherer would.
 
-from collections.abc import Generator, Iterator, Sequence
+The order of the articles is known only when all have been read. Most files are in order already,
+so their articles are sent on while the reading goes on, and sent again if that proves wrong.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from queue import SimpleQueue
+from typing import NamedTuple
+
+import numpy as np
 
 from newsloom.app.input_flags import Filters
 from newsloom.app.report import Report, counted
-from newsloom.contracts.articles_pb2 import Article, Articles
+from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.errors import UserError
-from newsloom.gatherer.admission.decider import Admission, Admitted
-from newsloom.gatherer.admission.delivery import Arrival, Delivery, oldest_first
-from newsloom.gatherer.admission.embargo import end_of
-from newsloom.gatherer.admission.from_files import now_ms, read_files
+from newsloom.domain.withdrawal import WITHDRAWALS
+from newsloom.gatherer.admission.decider import Admitted
+from newsloom.gatherer.admission.from_files import Part, now_ms, read_in_parts
+from newsloom.gatherer.admission.spooled_arrivals import (
+    BATCH_BYTES,
+    SpooledAdmission,
+    SpooledArrivals,
+)
 from newsloom.gatherer.feed_names import FILES_FEED, MAIN
 from newsloom.gatherer.formats import ReadOptions
+from newsloom.runtime.spooling.articles import ArticleSpool, Packed
+from newsloom.runtime.spooling.spool import Rows, stretches
 
-Item = TypeVar("Item")
-
-_FIRST_BATCH, _LARGEST_BATCH = 64, 2048
+# Told of each batch's rows, in order of arrival from 0, with their keyed articles and their fate.
+Witness = Callable[[list[int], list[Article], Admitted], None]
 
 
 @dataclass(frozen=True)
@@ -29,18 +42,12 @@ class Files:
 
 
 class PackedBatch(NamedTuple):
-    """Some articles in a form that is quick to pass between processes."""
+    """Some admitted articles, in a form that is quick to pass between processes."""
 
-    packed: bytes
-    expected: int  # articles in all the parcels, at most
-    skipped: int  # records in all the files
-
-    @classmethod
-    def of(cls, articles: Sequence[Article], expected: int = 0, skipped: int = 0) -> Self:
-        return cls(Articles(articles=articles).SerializeToString(), expected, skipped)
-
-    def articles(self) -> list[Article]:
-        return list(Articles.FromString(self.packed).articles)
+    records: bytes
+    expected: int = 0  # articles in all the batches, at most; 0 until that is known
+    skipped: int = 0  # records in all the files
+    starts_again: bool = False  # the batches before it were out of order, and do not count
 
 
 def packed_batches(files: Files, report: Report) -> Generator[PackedBatch, None, None]:
@@ -52,64 +59,96 @@ def packed_batches(files: Files, report: Report) -> Generator[PackedBatch, None,
         read += size
         report.progress(f"reading: {read / 1e6:,.1f} MB")
 
-    deliveries = read_files(files.paths, files.options, report.problem, count)
-    report.clear()
-    yield from Intake().packed_batches(deliveries, files.filters, report)
+    parts = read_in_parts(files.paths, files.options, report.problem, count)
+    yield from Intake().packed_batches(parts, files.filters, report)
 
 
 class Intake:
     """Admits what one command or call was given."""
 
-    def __init__(self) -> None:
-        self._admission = Admission(FILES_FEED)
-        self.held: dict[str, Article] = {}  # by key, as is the next
-        self.sent: dict[str, Article] = {}  # the latest version or kill
-
-    def admit(self, arrivals: Sequence[Arrival], now: int) -> list[Article]:
-        return self._note(self._admission.admit(arrivals, MAIN, now))
-
-    def release(self, now: int) -> list[Article]:
-        due = [article for article in self.held.values() if end_of(article) <= now]
-        return self._note(self._admission.release(due, now))
+    def __init__(self, witness: Witness | None = None) -> None:
+        self._arrivals, self._witness = SpooledArrivals(), witness
+        self._start()
 
     def packed_batches(
-        self, deliveries: Sequence[Delivery], filters: Filters, report: Report
+        self, parts: Iterable[Part], filters: Filters, report: Report
     ) -> Iterator[PackedBatch]:
-        now = now_ms()
-        arrivals = oldest_first(deliveries, now)
-        if report.skipped and not arrivals:
+        arrivals, sent = self._arrivals, 0
+        ready: SimpleQueue[Rows | None] = SimpleQueue()
+        with ThreadPoolExecutor(1) as pool:
+            reading = pool.submit(self._read, parts, ready.put)
+            while (in_order := ready.get()) is not None:
+                if filters != Filters() or reading.done():
+                    break
+                for rows in arrivals.in_batches(in_order):
+                    yield PackedBatch(Packed.of(self._admit(rows, now_ms())).records)
+                    sent += len(rows)
+            reading.result()
+        report.clear()
+        if report.skipped and not len(arrivals):
             raise UserError("no article could be read")
-        batches: Iterator[Sequence[Article]] = (
-            self.admit(each, now) for each in _batches(arrivals)
-        )
-        expected = len(arrivals)
+        order = arrivals.oldest_first(now := now_ms())
+        if self._admission.ahead.was_missed or (order[:sent] != np.arange(sent)).any():
+            sent = 0
+            self._start()
+            yield PackedBatch(b"", starts_again=True)
+        self._admission.ahead.order, expected = order, len(order)
+        admitted = (self._admit(rows, now) for rows in arrivals.in_batches(order[sent:]))
+        batches = (Packed.of(articles).records for articles in admitted)
         if filters != Filters():
-            chosen = filters.select([article for batch in batches for article in batch])
-            batches, expected = _batches(chosen), len(chosen)
-            if not chosen:
+            spool, rows = selected(admitted, filters)
+            parted, expected = stretches(spool.sizes(rows), BATCH_BYTES), len(rows)
+            batches = (spool.joined(rows[some]) for some in parted)
+            if not expected:
                 report.note("no article passes the filters")
-        for batch in batches:
-            yield PackedBatch.of(batch, expected, report.skipped)
-        yield PackedBatch.of(
-            [], expected, report.skipped
-        )  # so that there is one, whatever was kept
-        if self.held:
-            report.note(f"{counted(len(self.held), 'article')} left out: under embargo")
+        for records in batches:
+            yield PackedBatch(records, expected, report.skipped)
+        yield PackedBatch(b"", expected, report.skipped)  # so that there is one, whatever was kept
+        if self._held:
+            report.note(f"{counted(len(self._held), 'article')} left out: under embargo")
 
-    def _note(self, admitted: Admitted) -> list[Article]:
+    def _start(self) -> None:
+        self._admission = SpooledAdmission(FILES_FEED, MAIN, self._arrivals)
+        self._held: set[str] = set()
+
+    def _read(self, parts: Iterable[Part], ready: Callable[[Rows | None], None]) -> None:
+        """Tells `ready` of the rows for as long as they are in order, and then of None."""
+        latest, in_order = 1, True
+        try:
+            for articles, delivery in parts:
+                first = len(self._arrivals)
+                times = [latest, *self._arrivals.add(articles, delivery)]
+                in_order = in_order and times == sorted(times) and times[-1] <= now_ms()
+                latest = times[-1]
+                if in_order:
+                    ready(np.arange(first, len(self._arrivals)))
+        finally:
+            ready(None)
+
+    def _admit(self, rows: Rows, now: int) -> list[Article]:
+        arrivals, admitted = self._admission.admit(rows, now)
+        if self._witness:
+            self._witness(rows.tolist(), [article for article, _ in arrivals], admitted)
         for key, article in admitted.holds.items():
-            if article is None:
-                self.held.pop(key, None)
-            else:
-                self.held[key] = article
-        self.sent.update((article.key, article) for article in admitted.articles)
+            (self._held.discard if article is None else self._held.add)(key)
         return admitted.articles
 
 
-def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    """Small at first, so that the next stage starts at once."""
-    first = 0
-    while first < len(items):
-        size = min(_FIRST_BATCH + first // 2, _LARGEST_BATCH)
-        yield items[first : first + size]
-        first += size
+def selected(batches: Iterable[list[Article]], filters: Filters) -> tuple[ArticleSpool, Rows]:
+    """An article's latest version decides for all its versions and kills."""
+    spool, keys, is_version, accepted = (
+        ArticleSpool(),
+        [np.array([], "S")],
+        bytearray(),
+        bytearray(),
+    )
+    for articles in batches:
+        spool.add(articles)
+        keys.append(np.array([article.key for article in articles], "S"))
+        is_version += bytes(article.status not in WITHDRAWALS for article in articles)
+        accepted += bytes(map(filters.accepts, articles))
+    distinct, key_of = np.unique(np.concatenate(keys), return_inverse=True)
+    versions, latest = np.flatnonzero(is_version), np.full(len(distinct), -1)
+    np.maximum.at(latest, key_of[versions], versions)
+    accepted.append(False)  # for a key with no version
+    return spool, np.flatnonzero(np.frombuffer(accepted, bool)[latest[key_of]])

@@ -38,18 +38,17 @@ def schema() -> bytes:
 
 
 def thread_document(thread_id: int, articles: Iterable[XmlArticle]) -> bytes:
-    return _DECLARATION + _thread(thread_id, articles)
+    return _DECLARATION + thread_element(thread_id, articles)
 
 
-def threads_document(threads: Iterable[tuple[int, Iterable[XmlArticle]]]) -> Iterator[bytes]:
-    """One document, in pieces, with a `<threads>` element around them all."""
+def threads_document(elements: Iterable[bytes]) -> Iterator[bytes]:
+    """One document, in pieces, with a `<threads>` element around these from `thread_element`."""
     yield _DECLARATION + b"<threads>\n"
-    for thread_id, articles in threads:
-        yield _thread(thread_id, articles)
+    yield from elements
     yield b"</threads>\n"
 
 
-def _thread(thread_id: int, articles: Iterable[XmlArticle]) -> bytes:
+def thread_element(thread_id: int, articles: Iterable[XmlArticle]) -> bytes:
     thread = etree.Element("thread", id=str(thread_id))
     for article in articles:
         attributes = {"id": xml_text(article.id), "HREF": web_link(article.url)}

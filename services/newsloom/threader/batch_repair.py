@@ -4,24 +4,23 @@ from collections import defaultdict
 
 import numpy as np
 
-from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.threaded_batch import ARC
 from newsloom.domain.withdrawal import Order, successor_of
-from newsloom.threader.kernel.state.journal import Page
+from newsloom.threader.batch_journal import History
 from newsloom.threader.kernel.state.layout import Array
 from newsloom.threader.state.arcs import Arcs
 from newsloom.threader.state.window_arcs import WindowArcs
 
 
 def repaired(
-    journal: Page, withdrawals: dict[int, int], batch: AnalyzedBatch
+    journal: History, withdrawals: dict[int, int], published: Array
 ) -> tuple[Array, Array]:
     """The arcs, and each article's original. `withdrawals` gives the step that withdrew each."""
 
     def order(number: int) -> tuple[int, int]:
-        return batch.articles[number - 1].published_ms, number
+        return int(published[number]), number
 
-    successors, originals = _successions(journal, withdrawals, order, len(batch) + 1)
+    successors, originals = _successions(journal, withdrawals, order, len(published))
     placed = journal.placements
     # A thread's id is the number of the step that started it.
     parted = placed[placed["sequence"] == placed["thread"]]
@@ -29,7 +28,7 @@ def repaired(
     splits = defaultdict(list)
     for step, number in parted[["sequence", "article"]].tolist():
         splits[step].append(number)
-    retired = np.full(len(originals), len(originals))
+    retired = np.full(len(originals), len(originals), np.int32)
     retired[journal.retirements["article"]] = journal.retirements["sequence"]
 
     # Only arcs into these articles and their children can change, so the rest are passed over.
@@ -67,10 +66,10 @@ def repaired(
 
 
 def _successions(
-    journal: Page, withdrawals: dict[int, int], order: Order[int], size: int
+    journal: History, withdrawals: dict[int, int], order: Order[int], size: int
 ) -> tuple[dict[int, int | None], Array]:
     """The copy that took a withdrawn article's place at each step, and the final originals."""
-    originals, successors = np.zeros(size, np.int64), {}
+    originals, successors = np.zeros(size, np.int32), {}
     copies: dict[int, set[int]] = defaultdict(set)
 
     def set_original(number: int, original: int) -> None:

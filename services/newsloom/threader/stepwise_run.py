@@ -19,17 +19,14 @@ class Place(NamedTuple):
 class StepwiseRun(BatchRun):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._keys = [""]  # by sequence number
+        self._all_keys = [""]  # by sequence number
         self._places: dict[int, tuple[int, int, int, bool]] = {}
         self._parents: dict[int, list[tuple[int, float]]] = {}
         self._survivors: dict[tuple[int, int], int] = {}  # by level and absorbed group
 
-    def step(self, prepared: Prepared) -> None:
-        read = len(self._pages)
-        self._keys += [article.key for article in prepared.batch.articles]
-        self.take(*prepared)
-        for page in self._pages[read:]:
-            self._note(page)
+    def take(self, prepared: Prepared) -> None:
+        self._all_keys += prepared.keys
+        super().take(prepared)
 
     def place_of(self, key: str) -> Place | None:
         """None for an article that was withdrawn, or never added."""
@@ -37,15 +34,21 @@ class StepwiseRun(BatchRun):
             return None
         thread, event, original, routine = self._places[number]
         parents = sorted(self._parents.get(number, ()), key=lambda arc: -arc[1])
+        withdrawn = self.outcome.withdrawals
         return Place(
             self._survivor(THREAD, thread),
             self._survivor(EVENT, event),
-            "" if original in self._withdrawals else self._keys[original],
+            "" if original in withdrawn else self._all_keys[original],
             routine,
-            [(self._keys[at], weight) for at, weight in parents if at not in self._withdrawals],
+            [(self._all_keys[at], weight) for at, weight in parents if at not in withdrawn],
         )
 
-    def _note(self, page: Page) -> None:
+    def _note(self, pages: list[Page]) -> None:
+        super()._note(pages)
+        for page in pages:
+            self._follow(page)
+
+    def _follow(self, page: Page) -> None:
         for row in page.placements[["article", "thread", "event", "copy_of", "routine"]].tolist():
             self._places[row[0]] = row[1:]
         for step, parent, child, weight in page.arcs[

@@ -51,6 +51,7 @@ def thread(
     encoding: Encoding = None,
 ) -> None:
     """Thread the articles in some files, and print the threads."""
+    from newsloom.app.fork_reader import on_two_cores
     from newsloom.app.pipeline import Files, thread_files
     from newsloom.app.threading_settings import load_profile
 
@@ -58,8 +59,6 @@ def thread(
     options = read_options(zone, columns, date_order, encoding)
     inputs = Files(files, options, Filters.parse(category, since, until))
     with Report() as report:
-        threading = thread_files(inputs, settings, report)
-        from newsloom.app.outputs.view import View
-
+        result = thread_files(inputs, settings, report)
         render = import_module(f"newsloom.app.outputs.{output}").render
-        sys.stdout.buffer.writelines(render(View(threading, settings)))
+        sys.stdout.buffer.writelines(render(result, on_two_cores))

@@ -70,7 +70,7 @@ def chains(
         analyzer = Analyzer(ANALYSES[profile], None if stop_words is None else _words(stop_words))
         table, filters = Table(zone, columns, date_order), filters_of(category, since, until)
         batches = table.packed_batches(rows_in(rows), filters, report)
-        whole = thread_packed(batches, settings, report, analyzer)
+        whole = thread_packed(batches, settings, report, analyzer).whole()
         question = _question(table, search, connect, score)
         with announced_compiling(report.note):
             found = question.answer(Queries(MemoryIndex(whole), analyzer.analyze), report)

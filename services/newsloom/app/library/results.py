@@ -5,15 +5,16 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
 from newsloom.app.library import notebook
 from newsloom.app.library.frames import Row
 from newsloom.app.library.table import DESCRIPTION, Table
 from newsloom.app.outputs import jsonl, text
-from newsloom.app.outputs.view import View
+from newsloom.app.outputs.result import Result
 from newsloom.app.pipeline import tuned_meanwhile
 from newsloom.app.report import counted
-from newsloom.domain.threaded_batch import ThreadedBatch
-from newsloom.threader.profile import Profile
+from newsloom.runtime.spooling.spool import Rows
 
 THREADS_SHOWN = 20
 LINES_SHOWN = 150  # of one thread
@@ -22,25 +23,22 @@ LINES_SHOWN = 150  # of one thread
 class Threads:
     """`print` it for the whole of the command's text. A notebook shows the largest threads."""
 
-    def __init__(
-        self, table: Table, threading: ThreadedBatch, profile: Profile, problems: list[str]
-    ) -> None:
+    def __init__(self, table: Table, result: Result, problems: list[str]) -> None:
         self.problems = problems
-        self._table = table
-        self._keys = [article.key for article in threading.batch.articles]
-        ids = [table.id_of(table.number_of(key)) for key in self._keys]
-        self._view = View(threading, profile, ids)
+        self._table, self._result = table, result
+        inputs, take = result.threading.inputs, result.spool.articles.take
+        self._keys = [article.key for rows in result.parts() for article in take(inputs[rows])]
+        self._ids = {key: table.id_of(table.number_of(key)) for key in self._keys}
         # Settled now, because a `Threader` goes on adding to the table.
-        threaded = set(self._keys)
         numbers = range(len(table.rows))
-        self._left_out = [table.why_left_out(at, table.key_of(at) in threaded) for at in numbers]
+        self._left_out = [table.why_left_out(at, table.key_of(at) in self._ids) for at in numbers]
 
     @cached_property
     def articles(self) -> list[Row]:
         """One for each row, in the order given: its own columns, and where it was threaded."""
         table = self._table
         with tuned_meanwhile():
-            records = chain.from_iterable(jsonl.records(self._view))
+            records = chain.from_iterable(map(self._records, self._result.parts()))
             by_key = dict(zip(self._keys, records, strict=True))
             articles = []
             for number, reason in enumerate(self._left_out):
@@ -54,30 +52,40 @@ class Threads:
     @cached_property
     def threads(self) -> list[dict[str, Any]]:
         """News before routine, then the most reports first."""
-        view = self._view
-        times = jsonl.iso_times(view.published_ms)
+        result, threads = self._result, self._result.threads
+        places, times = threads.by_prominence(), jsonl.iso_times(result.threading.published_ms)
+        ids, rows = list(self._ids.values()), iter(threads.rows_of(places).tolist())
         with tuned_meanwhile():
+            views = map(result.view, result.thread_parts(places))
+            titles = [view.title_of(thread) for view in views for thread in view.threads]
             return [
                 {
                     "id": thread,
-                    "title": view.headline(view.title_of(thread)),
-                    "articles": [view.ids[row] for row in view.threads[thread]],
-                    "reports": len(view.reports(thread)),
-                    "first": times[view.threads[thread][0]],
-                    "latest": times[view.threads[thread][-1]],
-                    "routine": view.is_routine(thread),
+                    "title": title,
+                    "articles": [ids[row] for row in members],
+                    "reports": reports,
+                    "first": times[members[0]],
+                    "latest": times[members[-1]],
+                    "routine": is_routine,
                 }
-                for thread in self._by_prominence
+                for thread, title, members, reports, is_routine in zip(
+                    threads.ids[places].tolist(),
+                    titles,
+                    (list(islice(rows, size)) for size in threads.sizes[places].tolist()),
+                    threads.reports[places].tolist(),
+                    threads.is_routine[places].tolist(),
+                    strict=True,
+                )
             ]
 
     def tree(self, thread: int) -> str:
         """One thread as the command prints it."""
-        if thread not in self._view.threads:
+        if thread not in self._places:
             raise ValueError(f"there is no thread {thread!r}")
-        return "\n".join(self._page.thread(thread))
+        return "\n".join(self._lines(thread))
 
     def __str__(self) -> str:
-        return b"".join(text.render(self._view)).decode()
+        return b"".join(text.render(self._result)).decode()
 
     def __repr__(self) -> str:
         return notebook.as_text(self._heading(), self._shown())
@@ -86,26 +94,32 @@ class Threads:
         return notebook.as_html(self._heading(), self._shown())
 
     def _heading(self) -> str:
-        threads = len(self._view.threads)
+        threads = len(self._result.threads.ids)
         whole = f"{counted(len(self._keys), 'article')} in {counted(threads, 'thread')}"
         return whole + (
             f", of which these are the first {THREADS_SHOWN}" * (threads > THREADS_SHOWN)
         )
 
     def _shown(self) -> Iterator[notebook.Section]:
-        for thread in self._by_prominence[:THREADS_SHOWN]:
-            title, facts, _, *lines = islice(self._page.thread(thread), 3 + LINES_SHOWN + 1)
+        threads = self._result.threads
+        for thread in threads.ids[threads.by_prominence()[:THREADS_SHOWN]].tolist():
+            title, facts, _, *lines = islice(self._lines(thread), 3 + LINES_SHOWN + 1)
             if len(lines) > LINES_SHOWN:
                 lines[-1] = f"… print(result.tree({thread})) shows it whole"
             yield notebook.Section(title, facts, "\n".join(lines).rstrip())
 
-    @cached_property
-    def _by_prominence(self) -> list[int]:
-        return sorted(self._view.threads, key=self._view.prominence, reverse=True)
+    def _records(self, rows: Rows) -> list[dict[str, Any]]:
+        view = self._result.view(rows, titled=False)
+        view.ids = [self._ids[article.key] for article in view.articles]
+        return list(jsonl.records(view))
+
+    def _lines(self, thread: int) -> Iterator[str]:
+        rows = self._result.threads.rows_of(np.array([self._places[thread]]))
+        return text.Page(self._result.view(rows)).thread(thread)
 
     @cached_property
-    def _page(self) -> text.Page:
-        return text.Page(self._view)
+    def _places(self) -> dict[int, int]:
+        return {thread: place for place, thread in enumerate(self._result.threads.ids.tolist())}
 
 
 def _left_out(id: Any, article: dict[str, Any]) -> dict[str, Any]:

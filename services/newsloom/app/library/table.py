@@ -14,7 +14,9 @@ from newsloom.app.report import Report
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.errors import Problem, UserError
 from newsloom.domain.zones import zone_named
+from newsloom.gatherer.admission.decider import Admitted
 from newsloom.gatherer.admission.delivery import Delivery
+from newsloom.gatherer.admission.from_files import in_parts
 from newsloom.gatherer.formats import Document, ReadOptions
 from newsloom.gatherer.formats.common.article_builder import ArticleBuilder
 from newsloom.gatherer.formats.common.column_map import find_columns
@@ -40,66 +42,98 @@ class Table:
         chosen = {field: str(name) for field, name in (columns or {}).items()}
         self._options = ReadOptions(zone_named(zone), chosen, date_order)
         self._id_column = lru_cache(256)(self._find_id_column)
-        self.intake = Intake()
         self.rows: list[Row] = []
-        self._articles: list[Article | None] = []  # None for a row that cannot be read
-        self._numbers: dict[int, int] = {}  # by the identity of a row's article
+        self.held: dict[str, tuple[Article, int]] = {}  # by key, with its row
+        self._sent: dict[str, int | None] = {}  # the row of the latest version; None for a kill
+        self._numbers: list[int] = []  # the row that gave each article, in order of reading
+        self._is_own: list[bool] = []  # else it is a kill that the row makes
+        self._keys: dict[int, str] = {}  # of the rows that could be read
+        self._without_id: set[int] = set()
         self._has_ids = False
 
-    def read(self, rows: Sequence[Row], report: Report) -> Delivery:
+    @property
+    def articles_read(self) -> int:
+        return len(self._numbers)
+
+    def read(self, rows: Sequence[Row], report: Report) -> Iterator[Article]:
         """Keeps none of the rows if none can be read."""
-        first = len(self.rows)
-        builder = ArticleBuilder("rows", self._options, Document())
-        items: list[Article] = []
-        own: dict[int, Article] = {}
+        builder, before = ArticleBuilder("rows", self._options, Document()), self.articles_read
+        numbers, records = self._numbers, enumerate(map(self._record, rows), len(self.rows))
         try:
-            for item in each_object(enumerate(map(self._record, rows), first), builder):
+            for item in each_object(records, builder):
                 if isinstance(item, Problem):
                     report.problem(replace(item, cause=re.sub("^item", "row", item.cause)))
-                else:
-                    items.append(item)
-                    own.setdefault(builder.number, item)  # any next is a kill that the row makes
+                    continue
+                self._is_own.append(is_own := not numbers or numbers[-1] != builder.number)
+                numbers.append(builder.number)
+                if item.id:
+                    self._has_ids = True
+                elif is_own:
+                    self._without_id.add(builder.number)
+                yield item
         except BadFile as error:
             raise UserError(str(error)) from None
-        if rows and not items:
+        if rows and self.articles_read == before:
             raise UserError("no article could be read")
         self.rows += rows
-        self._articles += map(own.get, range(first, len(self.rows)))
-        self._numbers.update((id(article), number) for number, article in own.items())
-        self._has_ids = self._has_ids or any(article.id for article in items)
-        return Delivery(items, "jsonl")
 
     def packed_batches(
         self, rows: Sequence[Row], filters: Filters, report: Report
     ) -> Iterator[PackedBatch]:
-        return self.intake.packed_batches([self.read(rows, report)], filters, report)
+        delivery = Delivery((), "jsonl")
+        parts = ((articles, delivery) for articles in in_parts(self.read(rows, report)))
+        for batch in Intake(self.note_arrivals).packed_batches(parts, filters, report):
+            if batch.starts_again:
+                self.held, self._sent = {}, {}
+            yield batch
+
+    def note_arrivals(
+        self, places: Sequence[int], articles: Sequence[Article], admitted: Admitted
+    ) -> None:
+        """`places` are those of the articles among all that were read."""
+        numbers = [self._numbers[place] for place in places]
+        for place, number, article in zip(places, numbers, articles, strict=True):
+            if self._is_own[place]:
+                self._keys[number] = article.key
+        self.note(dict(zip(map(id, articles), numbers, strict=True)), admitted)
+
+    def note(self, numbers: Mapping[int, int], admitted: Admitted) -> None:
+        """`numbers` has the row of each article that was offered, by the article's identity."""
+        for key, held in admitted.holds.items():
+            if held is None:
+                self.held.pop(key, None)
+            else:
+                self.held[key] = held, numbers[id(held)]
+        for article in admitted.articles:
+            self._sent[article.key] = None if is_kill(article) else numbers[id(article)]
 
     def key_of(self, number: int) -> str:
-        article = self._articles[number]
-        return "" if article is None else article.key
+        return self._keys.get(number, "")
 
     def number_of(self, key: str) -> int:
         """The row that holds the article's latest version."""
-        return self._numbers[id(self.intake.sent[key])]
+        number = self._sent[key]
+        assert number is not None
+        return number
 
     def id_of(self, number: int) -> Any:
         """As it was given. Without any ids it is the row's number, and else the key stands in."""
-        row, article = self.rows[number], self._articles[number]
+        row = self.rows[number]
         column = self._id_column(*row)
-        if column is not None and (article is None or article.id):
+        if column is not None and number not in self._without_id:
             return row[column]
         return (self.key_of(number) or None) if self._has_ids else number
 
     def why_left_out(self, number: int, is_threaded: bool) -> str | None:
         """`is_threaded` is whether some version of the row's article is."""
-        if (article := self._articles[number]) is None:
+        if (key := self._keys.get(number)) is None:
             return "unreadable"
-        sent = self.intake.sent.get(article.key)
-        if sent is article and is_threaded:
+        sent = self._sent.get(key)
+        if sent == number and is_threaded:
             return None
-        if article.key in self.intake.held:
+        if key in self.held:
             return "embargoed"
-        if sent is None or is_kill(sent):
+        if sent is None:
             return "withdrawn"
         return "repeated" if is_threaded else "filtered"
 

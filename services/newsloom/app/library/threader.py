@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
+from math import inf
 from typing import Any
 
 from newsloom.app.compiling import announced_compiling
@@ -9,12 +10,17 @@ from newsloom.app.library.frames import Row, as_row, rows_in
 from newsloom.app.library.messages import reporting
 from newsloom.app.library.results import Threads
 from newsloom.app.library.table import Table, filters_of
+from newsloom.app.outputs.result import Result
 from newsloom.app.pipeline import thread_packed, tuned_meanwhile
-from newsloom.app.read_files import PackedBatch
 from newsloom.app.threading_settings import analyzer_for, load_profile
-from newsloom.gatherer.admission.delivery import oldest_first
+from newsloom.contracts.articles_pb2 import Article
+from newsloom.gatherer.admission.decider import Admission
+from newsloom.gatherer.admission.delivery import Delivery, oldest_first
+from newsloom.gatherer.admission.embargo import end_of
 from newsloom.gatherer.admission.from_files import now_ms
+from newsloom.gatherer.feed_names import FILES_FEED, MAIN
 from newsloom.gatherer.formats.common.options import DateOrder
+from newsloom.runtime.spooling.articles import AnalyzedSpool, Packed, unpacked
 from newsloom.threader.batch_run import Prepared
 from newsloom.threader.engine import Engine
 from newsloom.threader.stepwise_run import StepwiseRun
@@ -44,7 +50,8 @@ def thread(
         settings = load_profile(profile, window, threshold, parents, encoder)
         table, filters = Table(zone, columns, date_order), filters_of(category, since, until)
         batches = table.packed_batches(rows_in(rows), filters, report)
-        return Threads(table, thread_packed(batches, settings, report), settings, report.problems)
+        result = thread_packed(batches, settings, report, in_memory=inf)
+        return Threads(table, result, report.problems)
 
 
 class Threader:
@@ -67,6 +74,7 @@ class Threader:
             self._table = Table(zone, columns, date_order)
             self._analyzer = analyzer_for(self._profile)
             self._run = StepwiseRun(Engine(self._profile))
+            self._admission, self._spool = Admission(FILES_FEED), AnalyzedSpool(inf)
 
     def add(self, row: Any) -> Row:
         """The row, with its place for now: later articles may merge or split its thread.
@@ -75,10 +83,12 @@ class Threader:
         """
         table, now = self._table, now_ms()
         with reporting() as report, announced_compiling(report.note):
-            arrivals = oldest_first([table.read([as_row(row)], report)], now)
-            if admitted := table.intake.release(now) + table.intake.admit(arrivals, now):
-                copies = PackedBatch.of(admitted).articles()  # admission keeps the originals
-                self._run.step(Prepared.of(self._analyzer.analyze(copies)))
+            first, articles = table.articles_read, list(table.read([as_row(row)], report))
+            if admitted := self._release(now) + self._admit(first, articles, now):
+                # Admission keeps the originals.
+                batch = self._analyzer.analyze(unpacked(Packed.of(admitted).records))
+                self._run.take(Prepared.of(batch))
+                self._spool.add(batch, Packed.of(batch.articles))
         number = len(table.rows) - 1
         place = self._run.place_of(key := table.key_of(number))
         parents = [
@@ -99,7 +109,20 @@ class Threader:
 
     def result(self) -> Threads:
         """All the rows so far, as `newsloom.thread` gives them."""
-        return Threads(self._table, self._run.result(), self._profile, [])
+        result = Result(self._run.outcome.threading(), self._spool, self._profile)
+        return Threads(self._table, result, [])
+
+    def _release(self, now: int) -> list[Article]:
+        due = [held for held in self._table.held.values() if end_of(held[0]) <= now]
+        admitted = self._admission.release([article for article, _ in due], now)
+        self._table.note({id(article): number for article, number in due}, admitted)
+        return admitted.articles
+
+    def _admit(self, first: int, articles: list[Article], now: int) -> list[Article]:
+        arrivals = oldest_first([Delivery(articles, "jsonl")], now)
+        admitted = self._admission.admit(arrivals, MAIN, now)
+        self._table.note_arrivals(range(first, first + len(articles)), articles, admitted)
+        return admitted.articles
 
     def _id_of(self, key: str) -> Any:
         return self._table.id_of(self._table.number_of(key))

@@ -36,7 +36,7 @@ def queries_over(
                 raise UserError(f"{kept} already exists: remove it, or give no FILE to use it")
             whole = thread_files(
                 files, load_profile(scope.profile, encoder="default"), report, analyzer
-            )
+            ).whole()
             if kept:
                 report.progress(f"indexing {len(whole.batch):,} articles")
                 with closing(Index(kept)) as stored:

@@ -1,1 +1,1 @@
-"""The formats of `newsloom thread`. Each module has `render(view) -> Iterator[bytes]`."""
+"""The formats of `newsloom thread`. Each module has `render(result, spread) -> Iterator[bytes]`."""

@@ -5,33 +5,43 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from newsloom.app.outputs.result import Result, Spread
 from newsloom.app.outputs.tree import lay_out
 from newsloom.app.outputs.view import View
 from newsloom.app.report import counted
 from newsloom.contracts.articles_pb2 import PRECISION_DAY, PRECISION_RECEIPT
 from newsloom.domain.key_names import name_sample
 from newsloom.runtime.printable import printable
+from newsloom.runtime.spooling.spool import Rows
 
 
-def render(view: View) -> Iterator[bytes]:
-    page = Page(view)
-    threads = [thread for thread, rows in view.threads.items() if len(rows) > 1]
-    for thread in sorted(threads, key=view.prominence, reverse=True):
-        yield "".join(f"{line}\n" for line in page.thread(thread)).encode()
-    if alone := [rows[0] for rows in view.threads.values() if len(rows) == 1]:
+def render(result: Result, spread: Spread = map) -> Iterator[bytes]:
+    def trees(rows: Rows) -> bytes:
+        page = Page(view := result.view(rows))
+        return "".join(f"{line}\n" for each in view.threads for line in page.thread(each)).encode()
+
+    def bylines(rows: Rows) -> bytes:
+        page = Page(view := result.view(rows))
+        return "".join(f"● {page.byline(row)}\n" for row in view.rows.tolist()).encode()
+
+    threads = result.threads
+    places = threads.by_prominence()
+    yield from spread(trees, result.thread_parts(places[threads.sizes[places] > 1]))
+    if len(alone := threads.rows_of(np.flatnonzero(threads.sizes == 1))):
         yield f"On their own: {counted(len(alone), 'article')}\n\n".encode()
-        yield "".join(f"● {page.byline(row)}\n" for row in alone).encode()
+        yield from spread(bylines, result.parts(alone))
 
 
 class Page:
+    """For a view of whole threads, with their rows in order of publication."""
+
     def __init__(self, view: View) -> None:
         self._view = view
         self._parents: list[int] = view.parents.tolist()
-        self._copies = Counter(view.copy_of)
+        self._copies = Counter(view.threading.copy_of[view.rows].tolist())
         self._superseded_by: list[int] = view.threading.superseded_by.tolist()
-        self._times = np.datetime_as_string(np.array(view.published_ms, "datetime64[ms]"), "m")
-        self._genus = view.genus()
-        self._differentia, self._topic_words = view.news
+        times = view.threading.published_ms.view("datetime64[ms]")
+        self._times: list[str] = np.datetime_as_string(times, "m").tolist()
 
     def thread(self, thread: int) -> Iterator[str]:
         view, rows = self._view, self._view.threads[thread]
@@ -39,7 +49,7 @@ class Page:
         reports = view.reports(thread)
         sample = name_sample(reports, [row for row in reports if not self._view.routine[row]])
         names = ", ".join(view.words.key_names(sample))
-        yield f"Thread {thread}: {view.headline(view.title_of(thread))}"
+        yield f"Thread {thread}: {view.title_of(thread)}"
         facts = counted(len(rows), "article"), " to ".join(days), printable(names)
         yield " · ".join(filter(None, facts))
         yield ""
@@ -77,12 +87,13 @@ class Page:
         return closest
 
     def _details(self, row: int) -> Iterator[str]:
-        arcs = self._arcs(row)
-        if arcs and self._genus[arcs[0]]:
-            yield f"shares: {', '.join(self._genus[arcs[0]])}"
-        if self._differentia[row]:
-            topics = set(self._topic_words[row])
-            words = (f"*{word}*" if word in topics else word for word in self._differentia[row])
+        view, arcs = self._view, self._arcs(row)
+        differentia, topic_words = view.news
+        if arcs and view.genus[arcs[0]]:
+            yield f"shares: {', '.join(view.genus[arcs[0]])}"
+        if differentia[row]:
+            topics = set(topic_words[row])
+            words = (f"*{word}*" if word in topics else word for word in differentia[row])
             yield f"new: {', '.join(words)}"
         for arc in arcs[1:]:
             yield f"also follows: {self._view.headline(self._parents[arc])}"

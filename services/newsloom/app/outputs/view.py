@@ -1,12 +1,13 @@
-"""A threading as every output format needs it."""
+"""Some articles of a threading, as every output format needs them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from newsloom.domain.terms import DIFFERENTIA
 from newsloom.domain.threaded_batch import ThreadedBatch
 from newsloom.domain.words import GENUS_LIMIT, News, Words
 from newsloom.gatherer.formats.common.fields import headline
@@ -17,43 +18,50 @@ _LONGEST_HEADLINE = 200
 
 
 class View:
-    def __init__(self, threading: ThreadedBatch, profile: Profile, ids: Sequence[Any] = ()) -> None:
-        """`ids`, one for each article, stand in for the text that their ids were read as."""
-        self._ids = ids
-        self.threading = threading
+    """It speaks for `rows` alone. The other articles of `threading` are those that they link to."""
+
+    def __init__(self, threading: ThreadedBatch, rows: NDArray[np.int64], profile: Profile) -> None:
+        self.threading, self.rows, self._profile = threading, rows, profile
         self.articles = threading.batch.articles
-        self.words = Words(threading.batch, None if profile.paper else GENUS_LIMIT)
         self.parents, self.children = threading.arcs["parent"], threading.arcs["child"]
         self.copy_of: list[int] = threading.copy_of.tolist()
         self.routine: list[bool] = threading.routine.tolist()
+        self._is_own = np.zeros(len(self.articles), bool)
+        self._is_own[rows] = True
+
+    @cached_property
+    def words(self) -> Words:
+        batch = self.threading.batch
+        # This spares finding what is new in the other articles.
+        is_other = np.repeat(~self._is_own, np.diff(batch.bounds))
+        batch.terms["flags"] &= ~(is_other * np.uint8(DIFFERENTIA))
+        return Words(batch, None if self._profile.paper else GENUS_LIMIT)
 
     @cached_property
     def ids(self) -> list[Any]:
         """The key stands in where the source gave no id."""
-        return list(self._ids) or [article.id or article.key for article in self.articles]
+        return [article.id or article.key for article in self.articles]
 
     @cached_property
     def first_arcs(self) -> list[int]:
         """The arcs into article `row` run from `first_arcs[row]` to `first_arcs[row + 1]`."""
-        first: list[int] = np.searchsorted(self.children, range(len(self.articles) + 1)).tolist()
+        first: list[int] = np.searchsorted(
+            self.children, np.arange(len(self.articles) + 1)
+        ).tolist()
         return first
 
     @cached_property
-    def published_ms(self) -> list[int]:
-        return [article.published_ms for article in self.articles]
-
-    @cached_property
     def threads(self) -> dict[int, list[int]]:
-        """Each thread's rows in order of publication, and the threads in order of their first."""
+        """The rows of each thread, and the threads, in the order of `rows`."""
         threads: dict[int, list[int]] = defaultdict(list)
-        thread_of = self.threading.thread.tolist()
-        for row in sorted(range(len(self.articles)), key=self.published_ms.__getitem__):
-            threads[thread_of[row]].append(row)
+        for row, thread in zip(
+            self.rows.tolist(), self.threading.thread[self.rows].tolist(), strict=True
+        ):
+            threads[thread].append(row)
         return dict(threads)
 
-    def title_of(self, thread: int) -> int:
-        """The row whose headline names the thread."""
-        return self.threading.titles.get(thread, self.threads[thread][0])
+    def title_of(self, thread: int) -> str:
+        return self.headline(self.threading.titled_by[self.threads[thread][0]])
 
     def headline(self, row: int) -> str:
         """On one line. An article with none goes by its first words."""
@@ -65,16 +73,15 @@ class View:
     def reports(self, thread: int) -> list[int]:
         return [row for row in self.threads[thread] if self.copy_of[row] < 0]
 
-    def is_routine(self, thread: int) -> bool:
-        rows = self.threads[thread]
-        return 2 * sum(self.routine[row] for row in rows) > len(rows)
-
-    def prominence(self, thread: int) -> tuple[bool, int]:
-        """News before routine, then the most reports first."""
-        return not self.is_routine(thread), len(self.reports(thread))
-
-    def genus(self, arcs: slice = slice(None)) -> list[list[str]]:
-        return self.words.genus(self.parents[arcs], self.children[arcs])
+    @cached_property
+    def genus(self) -> list[list[str]]:
+        """For each arc. One into another article has none."""
+        own = np.flatnonzero(self._is_own[self.children])
+        genus: list[list[str]] = [[]] * len(self.children)
+        found = self.words.genus(self.parents[own], self.children[own])
+        for arc, words in zip(own.tolist(), found, strict=True):
+            genus[arc] = words
+        return genus
 
     @cached_property
     def news(self) -> News:

@@ -1,7 +1,7 @@
 """Articles as they reach admission, each with the document that it came in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 
@@ -12,7 +12,7 @@ from newsloom.domain.times import DAY_MS
 from newsloom.domain.withdrawal import WITHDRAWALS
 
 PUSHED = 1  # the origin of every push
-_FEW = 16
+FEW_LATER = 16
 
 _LISTINGS = frozenset({"rss", "atom", "jsonfeed", "news-sitemap"})
 # Their specifications make an id unique, and an embargo cover all of an item's versions.
@@ -29,7 +29,7 @@ class Batch:
         """Those after `article` with this text hash: the last with its id, and a few others."""
         after = self._places.get(id(article), len(self._articles))
         by_text, by_name = self._by_text
-        places = [by_name.get((text, article.id or article.url), -1), *by_text[text][-_FEW:]]
+        places = [by_name.get((text, article.id or article.url), -1), *by_text[text][-FEW_LATER:]]
         return [self._articles[place] for place in places if place > after]
 
     @cached_property
@@ -86,7 +86,7 @@ def oldest_first(deliveries: Sequence[Delivery], now_ms: int) -> list[Arrival]:
         articles += delivery.articles
     times = [article.published_ms for article in articles]
     if 0 in times or max(times, default=0) > now_ms or _names_repeat(articles):
-        times = list(_sorting_times(arrivals, now_ms))
+        times = list(sorting_times(arrivals, now_ms))
     order = sorted(range(len(times)), key=times.__getitem__)
     batch = Batch([articles[place] for place in order])
     for delivery in deliveries:
@@ -98,16 +98,16 @@ def _names_repeat(articles: Sequence[Article]) -> bool:
     return len({article.id or article.url for article in articles}) < len(articles)
 
 
-def _sorting_times(arrivals: Sequence[Arrival], now_ms: int) -> Iterable[int]:
+def sorting_times(arrivals: Iterable[Arrival], now_ms: int) -> Iterator[int]:
     """Each row's date, except where that would misplace it among the rows with its id."""
-    previous: dict[str, tuple[int, Article]] = {}
+    previous: dict[str, tuple[int, str, int]] = {}
     for article, delivery in arrivals:
         name, time = article.id or article.url, min(article.published_ms or now_ms, now_ms)
         if name and name in previous:
-            before, row = previous[name]
+            before, version, revised_ms = previous[name]
             withheld = article.status == STATUS_WITHHELD and not delivery.is_listing
-            earlier = by_number(article.version, row.version) < 0 or (
-                0 < article.revised_ms < row.revised_ms
+            earlier = by_number(article.version, version) < 0 or (
+                0 < article.revised_ms < revised_ms
             )
             if article.status in WITHDRAWALS and not article.published_ms:
                 time = before  # ahead of any version that brings the article back
@@ -115,5 +115,5 @@ def _sorting_times(arrivals: Sequence[Arrival], now_ms: int) -> Iterable[int]:
                 time = min(time, before - 1)  # so that the later version inherits its embargo
             elif withheld or (article.precision == PRECISION_DAY and before - time < DAY_MS):
                 time = max(time, before)
-        previous[name] = time, article
+        previous[name] = time, article.version, article.revised_ms
         yield time

@@ -1,9 +1,11 @@
 """Admitting files in memory, in the order that a running gatherer would send them."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
+from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.errors import Problem
 from newsloom.gatherer.admission.decider import Admission, Admitted
 from newsloom.gatherer.admission.delivery import Delivery, oldest_first
@@ -11,6 +13,10 @@ from newsloom.gatherer.feed_names import FILES_FEED, MAIN
 from newsloom.gatherer.formats import ReadOptions, read_documents
 
 Report = Callable[[Problem], None]
+Part = tuple[list[Article], Delivery]
+
+_FIRST_PART = 32  # articles, so that the next stage starts at once
+_PART_BYTES, _STAMP_BYTES = 1 << 19, 64
 
 
 def now_ms() -> int:
@@ -23,17 +29,45 @@ def read_files(
     report: Report,
     progress: Callable[[int], None] | None = None,
 ) -> list[Delivery]:
-    deliveries = []
+    return [
+        Delivery(list(_articles(items, report)), format, path=str(path))
+        for path in paths
+        for format, items in read_documents(path, options, progress)
+    ]
+
+
+def read_in_parts(
+    paths: Iterable[Path], options: ReadOptions, report: Report, progress: Callable[[int], None]
+) -> Iterator[Part]:
+    """A few articles at a time, with a delivery that does not hold them."""
     for path in paths:
+        shared: dict[str, Delivery] = {}  # by format, since a folder may have millions of files
         for format, items in read_documents(path, options, progress):
-            articles = []
-            for item in items:
-                if isinstance(item, Problem):
-                    report(item)
-                else:
-                    articles.append(item)
-            deliveries.append(Delivery(articles, format, path=str(path)))
-    return deliveries
+            articles: Iterable[Article] = _articles(items, report)
+            if format not in shared:
+                shared[format] = Delivery((), format, path=str(path))
+            if (delivery := shared[format]).is_listing:
+                delivery = Delivery(list(articles), format, path=str(path))
+                articles, delivery.articles = delivery.articles, ()
+            yield from ((some, delivery) for some in in_parts(articles))
+
+
+def in_parts(articles: Iterable[Article]) -> Iterator[list[Article]]:
+    """Each part is sized by the one before, to hold about the same amount of text."""
+    rest, count = iter(articles), _FIRST_PART
+    while some := list(islice(rest, count)):
+        sample = some[:: len(some) // _FIRST_PART + 1]
+        usual = sum(article.ByteSize() for article in sample) // len(sample)
+        count = min(2 * count, _PART_BYTES // (usual + _STAMP_BYTES) + 1)
+        yield some
+
+
+def _articles(items: Iterable[Article | Problem], report: Report) -> Iterator[Article]:
+    for item in items:
+        if isinstance(item, Problem):
+            report(item)
+        else:
+            yield item
 
 
 def admit_files(paths: Iterable[Path], options: ReadOptions, report: Report) -> Admitted:

@@ -158,6 +158,12 @@ class Identities:
         self._pages, self._out_changes = {}, 0
         return changes
 
+    def drop_changes(self) -> None:
+        """In place of `take_changes`, where nothing is stored."""
+        self._index_out(self.changed[self._out_changes :])
+        self.changed.clear()
+        self._out_changes = 0
+
     def forget(self, now_ms: int) -> None:
         """Trims and drops old records. It looks once a day, or when the feed is a tenth over."""
         count = len(self.records) - len(self._barred_by_key) - self._kept
