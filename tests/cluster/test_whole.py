@@ -61,7 +61,7 @@ def embedded_log(folder):
         channels = Channels(store, Profile.named("default", window=WINDOW), data)
         stages = Stages(Analyzer().analyze, channels, {"publisher": log})
         feeds = stack.enter_context(
-            gathering(GathererSettings(), data.gatherer, stages.send, print)
+            gathering(GathererSettings(), data.gatherer, stages.send, print, settle=stages.settle)
         )
         for request in one_feed():
             feeds.submit(request)

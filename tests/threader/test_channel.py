@@ -9,7 +9,8 @@ from newsloom.contracts.articles_pb2 import (
     Article,
 )
 from newsloom.contracts.updates_pb2 import EditorCommand, ThreaderInput, ThreadUpdate
-from newsloom.threader.channel import Channel, check
+from newsloom.threader.channel import Channel
+from newsloom.threader.inputs import check
 from newsloom.threader.loaded_channels import ALWAYS_LOADED, LoadedChannels
 from newsloom.threader.profile import Profile
 from tests.threader.wires import (

@@ -1,7 +1,8 @@
 """Analysed articles in columns, which is how compiled loops want them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol, Self
 
 import numpy as np
@@ -41,11 +42,25 @@ class AnalyzedBatch:
             signature=packed(self.signatures[row]),
         )
 
+    def packed(self) -> Iterator[tuple[bytes, bytes, bytes]]:
+        """The terms, traits and signature of each article's `Analysis`."""
+        terms, bounds = (
+            self.terms.view(f"V{TERM.itemsize}").tobytes(),
+            (self.bounds * TERM.itemsize).tolist(),
+        )
+        traits = self.traits.view(f"V{TRAITS.itemsize}").tolist()
+        signatures = self.signatures.view(
+            f"S{SIGNATURE.itemsize}"
+        ).tolist()  # less their last zeros
+        return zip((terms[a:b] for a, b in pairwise(bounds)), traits, signatures, strict=True)
+
     def messages(self) -> list[Analyzed]:
-        return [
-            Analyzed(article=article, analysis=self.analysis(row))
-            for row, article in enumerate(self.articles)
-        ]
+        messages = [Analyzed() for _ in self.articles]
+        for message, article, fields in zip(messages, self.articles, self.packed(), strict=True):
+            message.article.CopyFrom(article)
+            analysis = message.analysis
+            analysis.terms, analysis.traits, analysis.signature = fields
+        return messages
 
     @classmethod
     def of(cls, articles: Sequence[Article], analyses: Sequence[Analysis]) -> Self:

@@ -1,9 +1,10 @@
 """A gatherer that runs alone, with its state in one SQLite file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from newsloom.contracts.gatherer_pb2 import SubmitRequest, SubmitResponse
 from newsloom.gatherer.admission.from_files import Report
 from newsloom.gatherer.service import Gatherer
 from newsloom.gatherer.settings import GathererSettings
@@ -17,15 +18,21 @@ _PENDING, _APPLIED = b"pending", b"applied"
 
 
 class Gathering:
-    def __init__(self, supervisor: Supervisor, store: SqliteStore) -> None:
-        self._gatherer, self._store = supervisor.gatherer, store
-        self.submit = supervisor.gatherer.submit
+    def __init__(
+        self, supervisor: Supervisor, store: SqliteStore, settle: Callable[[], None]
+    ) -> None:
+        self._gatherer, self._store, self._settle = supervisor.gatherer, store, settle
         self.list_feeds = supervisor.gatherer.list_feeds
         self.resume_feed = supervisor.gatherer.resume_feed
         self.locate = supervisor.gatherer.locate
         self.set_feeds = supervisor.gatherer.set_feeds
         self.caught_up = supervisor.caught_up
         self.check = supervisor.check
+
+    def submit(self, request: SubmitRequest) -> SubmitResponse:
+        response = self._gatherer.submit(request)
+        self._settle()
+        return response
 
     def expect_kill(self, channel: str, key: str) -> None:
         """Call it before the threader has the kill, so that a crash cannot keep it from us."""
@@ -47,7 +54,9 @@ def gathering(
     send: Send,
     report: Report,
     count: LedgerCount | None = None,
+    settle: Callable[[], None] = lambda: None,
 ) -> Iterator[Gathering]:
+    """`settle` waits until what has been sent is served, which a push's answer promises."""
     with closing(SqliteStore(path, count)) as store:
         gatherer = Gatherer(settings, store, store, send)
         gatherer.load_health()
@@ -59,7 +68,7 @@ def gathering(
                 pending.append((channel, key))
         gatherer.resume()
         with Supervisor(gatherer, report) as supervisor:
-            running = Gathering(supervisor, store)
+            running = Gathering(supervisor, store, settle)
             for channel, key in pending:
                 running.kill(channel, key)
             yield running

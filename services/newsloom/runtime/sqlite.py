@@ -1,8 +1,10 @@
 """Opening and writing SQLite files. APSW brings its own SQLite, so the system's does not matter."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import apsw
 
@@ -13,6 +15,7 @@ from newsloom.runtime.private_files import private_database
 BUSY_MS = 30_000
 READER_WAIT_MS = 200
 PAGE_BYTES = 4096
+MAX_VARIABLES = 32_766
 # Before this version, `secure_delete` missed the copies left when rows moved between pages.
 ERASES_MOVED_ROWS = 3_055_000
 WRITING = f"""
@@ -78,6 +81,31 @@ def transaction(db: apsw.Connection) -> Iterator[None]:
     finally:
         if db.in_transaction:
             db.execute("ROLLBACK")
+
+
+def insert(db: apsw.Connection, into: str, rows: Sequence[Sequence[Any]], then: str = "") -> None:
+    """Many rows to a statement, since each one gives up the interpreter's lock and waits for it."""
+    if not rows:
+        return
+    marks = f"({','.join('?' * len(rows[0]))})"
+    step = MAX_VARIABLES // len(rows[0])
+    for start in range(0, len(rows), step):
+        part = rows[start : start + step]
+        sql = f"{into} VALUES {','.join([marks] * len(part))} {then}"
+        db.execute(sql, list(chain.from_iterable(part)), can_cache=len(part) <= 8)
+
+
+def write_values(
+    db: apsw.Connection, table: str, keys: str, group: str, edits: Mapping[Any, bytes | None]
+) -> None:
+    """For a table of a group, a name and a `value`. `keys` names the first two; None deletes."""
+    first, second = keys.split(", ")
+    group = apsw.format_sql_value(group)
+    gone = [(name,) for name, value in edits.items() if value is None]
+    insert(db, f"DELETE FROM {table} WHERE {first} = {group} AND {second} IN (", gone, ")")
+    kept = [(name, value) for name, value in edits.items() if value is not None]
+    then = f") WHERE true ON CONFLICT ({keys}) DO UPDATE SET value = excluded.value"
+    insert(db, f"INSERT INTO {table} SELECT {group}, * FROM (", kept, then)
 
 
 def padded(value: bytes) -> bytes:

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-import xxhash
-
-from newsloom.contracts.articles_pb2 import PRECISION_RECEIPT, STATUS_CANCELED, Analyzed, Article
+from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Analyzed, Article
 from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import (
     Backfill,
@@ -17,9 +14,7 @@ from newsloom.contracts.updates_pb2 import (
     ThreadUpdate,
     TitleRecord,
 )
-from newsloom.domain.batch import Analyze, AnalyzedBatch, check_layout
-from newsloom.domain.terms import TERM, text_of
-from newsloom.domain.times import DAY_MS
+from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.withdrawal import WITHDRAWALS
 from newsloom.domain.words import GENUS_LIMIT, Words
 from newsloom.runtime.state.protocol import Changes, Tables
@@ -34,12 +29,11 @@ from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD
 from newsloom.threader.profile import Profile
 from newsloom.threader.state import seen
 from newsloom.threader.state.channel_state import ChannelState
+from newsloom.threader.state.clock import corrected_clock, shows_fast
+from newsloom.threader.state.history import history_after
 from newsloom.threader.state.old_terms import ArticlesOf, analysed_again, is_outdated
 from newsloom.threader.state.resume import original_of, resume_engine
 from newsloom.threader.stored_stats import stats_of
-
-NO_OFFSET = -1  # of what no transport carried
-LATEST_MS = 253_402_300_800_000  # the year 10000
 
 
 @dataclass(frozen=True)
@@ -54,23 +48,6 @@ class _Window(NamedTuple):
     mark: Backfill | None  # for its update, if it is the back-fill's
 
 
-def check(message: ThreaderInput) -> None:
-    """Raise ValueError for an input that cannot be threaded."""
-    if message.HasField("command"):
-        if not message.command.id:
-            raise ValueError("the command has no id")
-        return
-    article, analysis = message.analyzed.article, message.analyzed.analysis
-    if not article.key:
-        raise ValueError("the article has no key")
-    if abs(article.published_ms) > LATEST_MS:
-        raise ValueError("the article's time is out of range")
-    check_layout(analysis.terms, analysis.traits, analysis.signature)
-    terms = np.frombuffer(analysis.terms, TERM)
-    if len(terms) and (terms["start"] + terms["length"]).max() > len(text_of(article)):
-        raise ValueError("the article's terms do not fit its text")
-
-
 class Channel:
     """Not safe for two threads at once. After an exception, make a new one from the store."""
 
@@ -82,7 +59,6 @@ class Channel:
         self._unloaded_size = 0
         self._backfill = BackfillWindow(profile, tables, self._state.seen)
         self._entries: list[LogEntry] = []
-        self._is_rethreading = False
 
     @property
     def _engine(self) -> Engine:
@@ -112,10 +88,11 @@ class Channel:
             plain = plain and not self._is_out_of_turn(article)
             latest = max(latest, article.published_ms)
             if plain and article.key not in run and not self._known(article.key):
-                if _shows_fast(article, max(latest, self._state.clock)):
+                if shows_fast(article, max(latest, self._state.clock)):
                     self._thread(list(run.values()))
                     run, latest = {}, article.published_ms
-                    self._correct_clock(article)
+                    self._state.clock = corrected_clock(self._state, article)
+                    self._engine.set_clock(self._state.clock)
                 run[article.key] = message.analyzed, offset
                 continue
             self._thread(list(run.values()))
@@ -125,22 +102,6 @@ class Channel:
             else:
                 self._take_version(message.analyzed, offset)
         self._thread(list(run.values()))
-        return self._step()
-
-    def start_rethreading(self) -> Step:
-        """For a channel made from `emptied` tables. All its updates are then marked as no news."""
-        self._is_rethreading = True
-        kind, sequence = ThreadUpdate.KIND_RETHREADING_STARTED, self._engine.advance()
-        self._publish(LogEntry(update=ThreadUpdate(kind=kind, sequence=sequence)))
-        return self._step()
-
-    def restate(self, update: ThreadUpdate) -> Step:
-        """Publishes a rethreading's successors, or its threads' pins, mutes and titles."""
-        update.kind = ThreadUpdate.KIND_THREADS_RESTATED
-        update.sequence, update.clock_ms = self._engine.advance(), self._state.clock
-        for thread in update.threads:
-            self._engine.set_thread_stats(thread.id, stats_of(thread))
-        self._publish(LogEntry(update=update))
         return self._step()
 
     def update_terms(self, articles_of: ArticlesOf, analyze: Analyze) -> Changes:
@@ -189,8 +150,7 @@ class Channel:
         return Step(entries, self._state.take_changes() | self._backfill.state.take_changes())
 
     def _is_out_of_turn(self, article: Article) -> bool:
-        """A rethreading takes every article in order of publication, back-filled or not."""
-        return article.backfill and not self._is_rethreading
+        return article.backfill
 
     def _known(self, key: str) -> seen.Seen | None:
         backfill = self._backfill.state
@@ -207,14 +167,6 @@ class Channel:
             prepared = self._backfill.prepare(self.sequence, new.article)
             return _Window(self._backfill.state, *prepared)
         return _Window(self._state, self._engine, None)
-
-    def _correct_clock(self, article: Article) -> None:
-        """Puts it back to the latest time that had come by this article's receipt."""
-        if _shows_fast(article, self._state.clock):
-            times = (held.placement.published_ms for held in self._state.held.values())
-            past = max((time for time in times if time <= article.received_ms), default=0)
-            self._engine.set_clock(past)
-            self._state.clock = past
 
     def _take_version(self, analyzed: Analyzed, offset: int) -> None:
         article = analyzed.article
@@ -245,45 +197,46 @@ class Channel:
             columns.arrivals["published"].tolist(),
             columns.arrivals["dated"].tolist(),
         )
-        for row, rows in enumerate(steps):
-            article, record, entry = batch.articles[row], LogEntry(), LogEntry()
-            record.article.article.CopyFrom(article)
+        kind = ThreadUpdate.KIND_ARTICLE_REVISED if revising else ThreadUpdate.KIND_ARTICLE_ADDED
+        for row, (rows, packed) in enumerate(zip(steps, batch.packed(), strict=True)):
+            article, words_entry, entry = batch.articles[row], LogEntry(), LogEntry()
+            record, update = words_entry.article, entry.update
+            record.article.CopyFrom(article)
             # A new version keeps its time, so that its arcs still run forwards.
-            record.article.article.published_ms = published[row]
-            record.article.analysis.CopyFrom(batch.analysis(row))
-            record.article.differentia.extend(differentia[row])
-            record.article.genus.extend(genus[row])
-            update = entry.update
-            update.kind = update.KIND_ARTICLE_REVISED if revising else update.KIND_ARTICLE_ADDED
-            update.key, update.revision, update.input_offset = (
-                article.key,
-                article.revision,
-                run[row][1],
-            )
-            update.sequence, update.clock_ms = self.sequence + 1, self._state.clock
+            record.article.published_ms = published[row]
+            analysis = record.analysis
+            analysis.terms, analysis.traits, analysis.signature = packed
+            record.differentia.extend(differentia[row])
+            record.genus.extend(genus[row])
+            update.key, update.revision = article.key, article.revision
+            update.input_offset = run[row][1]
+            self._begin(update, kind, mark)
             # History moves the stream's clock only where there is no news yet.
             if rows.placements and dated[row] and not (mark and self._state.held):
                 update.clock_ms = max(update.clock_ms, published[row])
-            if mark:
-                update.backfill.CopyFrom(mark)
             if article.backfill:
                 update.backfill.received_ms = article.received_ms
             fill_update(update, rows, state, published[row])
             if update.threads_split:
                 cut_arcs(update, state)
-            self._publish(record, entry)
+            self._publish(words_entry, entry)
 
     def _withdraw(self, update: ThreadUpdate) -> None:
         key = update.key
         state, engine, mark = self._window_holding(key)
-        update.kind = ThreadUpdate.KIND_ARTICLE_WITHDRAWN
-        update.sequence, update.clock_ms = self.sequence + 1, self._state.clock
-        if mark:
-            update.backfill.CopyFrom(mark)
+        self._begin(update, ThreadUpdate.KIND_ARTICLE_WITHDRAWN, mark)
         for rows in by_sequence(engine.withdraw(state.added_sequence_of(key))):
             fill_update(update, rows, state, 0)
         bridge_arcs(update, state)
         self._publish(LogEntry(deleted_key=key), LogEntry(update=update))
+
+    def _begin(
+        self, update: ThreadUpdate, kind: ThreadUpdate.Kind.ValueType, mark: Backfill | None
+    ) -> None:
+        state = self._state
+        update.kind, update.sequence, update.clock_ms = kind, state.sequence + 1, state.clock
+        if mark:
+            update.backfill.CopyFrom(mark)
 
     def _apply_command(self, command: EditorCommand, offset: int) -> None:
         state = self._state
@@ -336,10 +289,7 @@ class Channel:
     def _publish(self, *entries: LogEntry) -> None:
         update = entries[-1].update
         update.channel = self.name
-        if self._is_rethreading:
-            update.rethreading, update.input_offset = True, NO_OFFSET
-            update.ClearField("edit")  # no editor made it
-        update.history = _history_after(self._state.history, entries)
+        update.history = history_after(self._state.history, entries)
         for entry in entries:
             entry.channel = self.name
             self._state.fold(entry)
@@ -348,25 +298,3 @@ class Channel:
             self._engine.skip_to(update.sequence)
             self._engine.set_clock(update.clock_ms)
         self._entries += entries
-
-
-def _shows_fast(article: Article, clock_ms: int) -> bool:
-    """Whether it was received long before that time, which a fast machine must then have let in.
-
-    A slow machine takes every article as undated, so it shows nothing.
-    """
-    is_dated = article.precision != PRECISION_RECEIPT and article.received_ms > 0
-    return is_dated and article.published_ms <= article.received_ms + DAY_MS < clock_ms
-
-
-def _history_after(history: int, entries: Sequence[LogEntry]) -> int:
-    """The words count, since two corrections of one article may differ in nothing else."""
-    update, digest = entries[-1].update, xxhash.xxh3_64(seed=history)
-    offset, update.input_offset = update.input_offset, 0  # it depends on the transport
-    digest.update(update.SerializeToString())
-    update.input_offset = offset
-    for entry in entries[:-1]:
-        article = entry.article.article
-        said = entry.name.title, article.title, article.body, article.url, article.source
-        digest.update("\0".join((*said, article.author, article.image_url)).encode())
-    return digest.intdigest()

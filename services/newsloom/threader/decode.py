@@ -9,7 +9,8 @@ from google.protobuf.message import DecodeError
 from newsloom.contracts.updates_pb2 import ThreaderInput, ThreaderInputs
 from newsloom.runtime.kafka.consumer import Message
 from newsloom.runtime.kafka.dead_letters import DeadLetter, fault, letter
-from newsloom.threader.channel import Channel, Step, check
+from newsloom.threader.channel import Channel, Step
+from newsloom.threader.inputs import check
 
 STAGE = "threader"
 

@@ -14,7 +14,7 @@ from newsloom.domain.batch import Analyze, AnalyzedBatch
 from newsloom.domain.errors import UserError
 from newsloom.runtime.errors import TooCostly
 from newsloom.runtime.serving.grpc_server import Api
-from newsloom.threader.channel import check
+from newsloom.threader.inputs import check
 
 DEFAULT_CHANNEL = "main"
 MAX_DRAFT_BYTES = 1 << 20

@@ -31,6 +31,7 @@ from newsloom.threader.channel import Channel
 from newsloom.threader.partition import Partition
 from newsloom.threader.profile import Profile
 from newsloom.threader.recovery import PublishedLog
+from newsloom.threader.rethreaded_channel import RethreadedChannel
 from newsloom.threader.state.channel_state import emptied, rebuild
 from tests.publisher.wire import Wire, analyzer, bytes_in, compacted
 from tests.support import NEWSLOOM, wait_until
@@ -62,7 +63,7 @@ def rethreaded(wire, profile):
     shutil.rmtree(wire.folder / "new", ignore_errors=True)
     new = Archive(wire.folder / "new")
     new.apply(wire.log)
-    channel = Channel("main", profile, emptied(rebuild(wire.log, profile)))
+    channel = RethreadedChannel("main", profile, emptied(rebuild(wire.log, profile)))
     with wire.archive.read("main") as old:
         rethreading = Rethreading(old, new, channel, lambda step: wire.log.extend(step.entries))
         rethreading.run(analyzer().analyze, Report())

@@ -12,7 +12,7 @@ import threading
 from functools import wraps
 
 from newsloom.app import cli
-from newsloom.app.embedded import assembly
+from newsloom.app.embedded import assembly, stages
 from newsloom.app.embedded.warm_up import warm
 from newsloom.gatherer.admission import outbox
 from newsloom.gatherer.store.sqlite import SqliteStore
@@ -61,7 +61,8 @@ def doom(rng):
 
 def main():
     seed = sys.argv.pop(1)
-    outbox.BATCH_ARTICLES = 5
+    outbox.BATCH_ARTICLES, SqliteStore.batch_scale = 5, 1
+    stages.LARGE_BATCH = 4  # so that it dies with several batches under way
     analyzer = Analyzer("default")
     warm(analyzer.analyze, Profile.named())
     assembly.Analyzer = lambda profile: analyzer

@@ -1,14 +1,15 @@
 """The stages on their real stores, without the servers around them."""
 
 import shutil
+import threading
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
 from newsloom.app.embedded.folder import DataFolder
-from newsloom.app.embedded.stages import Stages
+from newsloom.app.embedded.stages import LARGE_BATCH, Stages
 from newsloom.app.embedded.stores import open_stores
-from newsloom.contracts.articles_pb2 import Article
+from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Article
 from newsloom.domain.errors import UserError
 from newsloom.gatherer.store.protocol import StageFailed
 from newsloom.gatherer.store.sqlite import SqliteStore
@@ -121,3 +122,38 @@ def test_a_failed_write_stops_everything_and_the_next_start_finishes_it(folder, 
         assert isinstance(stages.failure, OSError)
     with opened(folder, analyze) as (stages, archive, index):
         assert archive.sequences() == index.sequences() == {"main": 1}
+
+
+def large(name):
+    return articles(*(f"{name}{number}" for number in range(LARGE_BATCH)))
+
+
+def test_large_batches_that_were_acknowledged_and_never_published_are_not_lost(folder, analyze):
+    both_sent = threading.Event()
+
+    def stalled(entries):
+        both_sent.wait(60)
+        raise OSError("No space left on device")
+
+    with opened(folder, analyze) as (stages, archive, index):
+        stages.send(large("a"))
+        stages.settle()
+        index.apply = stalled
+        stages.send(large("b"))
+        stages.send(large("c"))
+        both_sent.set()
+        with pytest.raises(Unavailable):
+            stages.settle()
+        stages.finish()
+    with opened(folder, analyze) as (stages, archive, index):
+        assert archive.sequences() == index.sequences() == {"main": 3 * LARGE_BATCH}
+
+
+def test_a_kill_among_large_batches_has_left_the_disk_on_return(folder, analyze):
+    kill = Article(key="doomed", channel="main", revision=2, status=STATUS_CANCELED)
+    (doomed,) = articles("doomed")
+    doomed.body = "Vexmarker said so."
+    with opened(folder, analyze) as (stages, _, _):
+        stages.send([doomed, *large("a")])
+        stages.send([*large("b"), kill])
+        assert not [p for p in folder.path.rglob("*.sqlite*") if b"exmarker" in p.read_bytes()]

@@ -10,6 +10,7 @@ from newsloom.domain.errors import UserError
 from newsloom.gatherer import rpc, service
 from newsloom.gatherer.admission import outbox
 from newsloom.gatherer.admission.from_files import now_ms
+from newsloom.gatherer.store.sqlite import SqliteStore
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.serving.grpc_server import serve_grpc
 from tests.gatherer.support import DAY, HOUR, NOW, STORIES, item, opml, rss, running, story
@@ -121,14 +122,15 @@ def test_a_pushed_article_is_cleaned_and_cannot_set_our_fields(gatherer):
 def test_batches_are_bounded_in_number_and_bytes(tmp_path):
     batches = []
     articles = [
-        story("cup", id=str(n), body="word " * (80_000 if n < 5 else 1)) for n in range(1100)
+        story("cup", id=str(n), body="word " * (80_000 if n < 20 else 1)) for n in range(4100)
     ]
     with running(tmp_path, send=batches.append) as gatherer:
         gatherer.submit(SubmitRequest(articles=articles))
     assert [each.id for batch in batches for each in batch] == [each.id for each in articles]
-    assert max(map(len, batches)) == outbox.BATCH_ARTICLES
+    assert max(map(len, batches)) == outbox.BATCH_ARTICLES * SqliteStore.batch_scale
     assert (
-        max(sum(each.ByteSize() for each in batch) for batch in batches) < outbox.BATCH_BYTES * 1.1
+        max(sum(each.ByteSize() for each in batch) for batch in batches)
+        < outbox.BATCH_BYTES * SqliteStore.batch_scale * 1.1
     )
 
 

@@ -22,10 +22,11 @@ from newsloom.runtime.cluster import Cluster
 from newsloom.runtime.kafka import tail
 from newsloom.runtime.kafka.producer import FencingProducer
 from newsloom.runtime.service_registry import running
-from newsloom.threader.channel import Channel, Step
+from newsloom.threader.channel import Step
 from newsloom.threader.decode import STAGE
 from newsloom.threader.profile import Profile
 from newsloom.threader.recovery import PublishedLog
+from newsloom.threader.rethreaded_channel import RethreadedChannel
 from newsloom.threader.state.channel_state import emptied
 
 ENTRIES_AT_ONCE = 2_000
@@ -84,7 +85,7 @@ def _draft(
             for name in ("old", "new")
         )
         for name in old.sequences():
-            channel = Channel(name, profile, emptied(log.tables_of(name, profile)))
+            channel = RethreadedChannel(name, profile, emptied(log.tables_of(name, profile)))
             with old.read(name) as snapshot:
                 Rethreading(snapshot, new, channel, keep).run(analyze, report)
             yield summary(old, new, name)

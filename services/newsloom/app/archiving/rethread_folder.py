@@ -21,9 +21,10 @@ from newsloom.publisher.watches.alerter import Alerter
 from newsloom.publisher.watches.log import LocalWatchLog
 from newsloom.runtime.private_files import private_folder
 from newsloom.runtime.state.sqlite import SqliteState
-from newsloom.threader.channel import Channel, Step
+from newsloom.threader.channel import Step
 from newsloom.threader.profile import Profile
 from newsloom.threader.recovery import PartitionState, of_channel
+from newsloom.threader.rethreaded_channel import RethreadedChannel
 from newsloom.threader.state.channel_state import emptied
 
 
@@ -82,7 +83,7 @@ def _draft(
     decided, summaries = PartitionState.of(stored).channels, []
     for name in sorted({*decided, *old.sequences()}):
         tables = emptied(decided.get(name, {}))
-        channel = Channel(name, profile, tables)
+        channel = RethreadedChannel(name, profile, tables)
         if channel.sequence != old.sequences().get(name, 0):
             raise UserError(f"{folder.archive} is out of step with the threader; {REMEDY}")
         if channel.sequence:

@@ -21,7 +21,8 @@ from newsloom.domain.batch import Analyze
 from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.archive.titles import shown_title
 from newsloom.publisher.edits.commands import MAX_SPLIT, command_for
-from newsloom.threader.channel import NO_OFFSET, Channel, Step
+from newsloom.threader.channel import Step
+from newsloom.threader.rethreaded_channel import NO_OFFSET, RethreadedChannel
 
 ARTICLES_AT_ONCE = 500
 THREADS_AT_ONCE = 5_000
@@ -36,12 +37,12 @@ class Rethreading:
     """
 
     def __init__(
-        self, old: Snapshot, new: Archive, channel: Channel, keep: Callable[[Step], None]
+        self, old: Snapshot, new: Archive, channel: RethreadedChannel, keep: Callable[[Step], None]
     ) -> None:
         self._old, self._new, self._channel, self._keep = old, new, channel, keep
 
     def run(self, analyze: Analyze, report: Report) -> None:
-        self._take(self._channel.start_rethreading())
+        self._take(self._channel.start())
         self._add_articles(analyze, report)
         edited = self._restore_edited_threads()
         successors = self._successors()

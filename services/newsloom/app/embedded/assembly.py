@@ -109,7 +109,9 @@ def _serve(
     stages.resume()
     stack.callback(stages.finish)
     feeds = stack.enter_context(
-        gathering(settings.gatherer, folder.gatherer, stages.send, _report, channels.ledger)
+        gathering(
+            settings.gatherer, folder.gatherer, stages.send, _report, channels.ledger, stages.settle
+        )
     )
     gatherer.feeds = feeds
 
@@ -136,6 +138,7 @@ def _serve(
         feeds.check()
         if loading and feeds.caught_up.is_set():
             loading = False
+            stages.settle()
             log.info("caught up", extra={"updates": sum(archive.sequences().values())} | viewer)
     if stages.failure is not None:
         raise stages.failure

@@ -27,7 +27,7 @@ from newsloom.threader.state.channel_state import StateError
 from newsloom.threader.state.old_terms import ArticlesOf
 
 OWNER = "run"  # the folder's lock already keeps out any other
-UNPUBLISHED, LATEST = "unpublished", b"latest"  # the one field that holds articles' text
+UNPUBLISHED = "unpublished"  # the one table that holds articles' text: a field for each batch
 LEDGER, COMMITS = "ledger", b"commits"
 
 
@@ -43,7 +43,8 @@ class Channels:
         """Forgets whatever was decided and not stored."""
         stored = self._store.claim(OWNER)
         state, self.offset = PartitionState.of(stored), stored.offset
-        self.pending = pending_in(stored)
+        self.pending = pending_in(stored)  # what an earlier run may not have published
+        self._batches = sorted(stored.tables.get(UNPUBLISHED, {}))
         self.ledger.threaded = int(stored.tables.get(LEDGER, {}).get(COMMITS, 0))
         state.channels.setdefault(DEFAULT_CHANNEL, {})  # so that a draft can be matched at once
         self._channels: dict[str, Channel] = {}
@@ -66,7 +67,7 @@ class Channels:
 
         for name, channel in self._channels.items():
             if changes := channel.update_terms(articles_of, analyze):
-                self._commit(self.offset, of_channel(name, changes), self.pending)
+                self._commit(self.offset, of_channel(name, changes))
 
     def sequences(self) -> dict[str, int]:
         return {name: channel.sequence for name, channel in self._channels.items()}
@@ -87,21 +88,27 @@ class Channels:
         WINDOW_SIZE.labels(name).set(channel.window_size)
         return step
 
-    def store(self, name: str, step: Step, inputs: int) -> None:
-        """The step's entries take the place of the last batch's, which must be published by now."""
-        self._commit(self.offset + inputs, of_channel(name, step.changes), step.entries)
+    def store(self, name: str, step: Step, inputs: int, unpublished: int) -> None:
+        """The step's entries take the place of all but the last `unpublished` batches."""
+        published = len(self._batches) - unpublished
+        gone: dict[bytes, bytes | None] = dict.fromkeys(self._batches[:published])
+        new = {b"%020d" % self.offset: _packed(step.entries)} if step.entries else {}
+        changes = of_channel(name, step.changes) | {UNPUBLISHED: gone | new}
+        self._commit(self.offset + inputs, changes)
+        self._batches = [*self._batches[published:], *new]
 
     def erase_pending(self) -> None:
-        """Leaves no trace on disk of the last batch's entries, or of anything deleted before."""
-        self._commit(self.offset, {}, [])
+        """Leaves no trace on disk of the stored entries, or of anything deleted before."""
+        self._commit(self.offset, {UNPUBLISHED: dict.fromkeys(self._batches)})
+        self._batches, self.pending = [], []
         self._store.scrub()
 
-    def _commit(self, offset: int, changes: Changes, pending: list[LogEntry]) -> None:
-        batch = {LATEST: _packed(pending) if pending else None}
+    def _commit(self, offset: int, changes: Changes) -> None:
         commits = max(self.ledger.commits, self.ledger.threaded)
-        own: Changes = {UNPUBLISHED: batch, LEDGER: {COMMITS: b"%d" % commits}}
-        self._store.commit(OWNER, self.offset, offset, changes | own)
-        self.offset, self.pending, self.ledger.threaded = offset, pending, commits
+        self._store.commit(
+            OWNER, self.offset, offset, changes | {LEDGER: {COMMITS: b"%d" % commits}}
+        )
+        self.offset, self.ledger.threaded = offset, commits
 
 
 def _packed(entries: Sequence[LogEntry]) -> bytes:
@@ -112,8 +119,8 @@ def _packed(entries: Sequence[LogEntry]) -> bytes:
 
 
 def pending_in(stored: Stored) -> list[LogEntry]:
-    value = stored.tables.get(UNPUBLISHED, {}).get(LATEST, b"")
-    packed, entries = BytesIO(unpadded(value)), []
+    batches = sorted(stored.tables.get(UNPUBLISHED, {}).items())
+    packed, entries = BytesIO(b"".join(unpadded(value) for _, value in batches)), []
     while (entry := parse_length_prefixed(LogEntry, packed)) is not None:
         entries.append(entry)
     return entries

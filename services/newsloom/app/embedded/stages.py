@@ -1,13 +1,12 @@
 """The stages in turn, and the order in which a batch becomes durable."""
 
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Protocol
 
 from newsloom.app.embedded.channels import Channels
+from newsloom.app.embedded.followers import Follower, Followers
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.threader_pb2 import MatchResponse
 from newsloom.contracts.updates_pb2 import EditorCommand, LogEntry, ThreaderInput
@@ -17,37 +16,49 @@ from newsloom.gatherer.store.protocol import StageFailed
 from newsloom.runtime import metrics
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.kafka.dead_letters import fault
-from newsloom.threader.channel import check
-from newsloom.threader.recovery import updates
+from newsloom.threader.inputs import check_article, inputs_of
 
-
-class Follower(Protocol):
-    def apply(self, entries: Sequence[LogEntry]) -> None: ...
+# A batch of this many inputs may be part of a load, so the next is decided while it is published.
+LARGE_BATCH = 200
 
 
 class Stages:
-    """Safe to call from any thread. Each call returns once every output shows its result."""
+    """Safe to call from any thread.
+
+    Each call returns once its result is durable and, unless it is large, shown by every output.
+    """
 
     def __init__(
         self, analyze: Analyze, channels: Channels, followers: Mapping[str, Follower]
     ) -> None:
-        self._analyze, self._channels, self._followers = analyze, channels, followers
+        self._analyze, self._channels, self._followers = analyze, channels, Followers(followers)
         self._lock = threading.Lock()
         self._resumed = False
-        self.failure: BaseException | None = None
+        self._failure: BaseException | None = None
+
+    @property
+    def failure(self) -> BaseException | None:
+        return self._followers.failure or self._failure
 
     def resume(self) -> None:
-        """Finishes the batch that a crash may have cut short."""
+        """Finishes the batches that a crash may have cut short."""
         with self._exclusive():
-            self._publish(self._channels.pending)
-            self._channels.erase_pending()
+            self._followers.start(self._channels.pending)
+            self._erase_pending()
             self._resumed = True
 
     def finish(self) -> None:
         """Call it once the gatherer has stopped, so that its last commits are counted too."""
+        with self._lock:
+            self._followers.close()
         if self.failure is None:
             with self._exclusive():
-                self._channels.erase_pending()
+                self._erase_pending()
+
+    def settle(self) -> None:
+        """Waits until every output shows what has been sent so far."""
+        with self._stopping_on_failure():
+            self._followers.wait()
 
     def send(self, articles: Sequence[Article]) -> None:
         for channel, group in groupby(articles, lambda article: article.channel):
@@ -60,14 +71,14 @@ class Stages:
 
     def match(self, channel: str, draft: AnalyzedBatch) -> MatchResponse:
         with self._lock:
-            self._require_no_failure()
+            self.settle()  # so that the archive has all that the answer names
             return self._channels.match(channel, draft)
 
     def _send(self, channel: str, articles: Sequence[Article]) -> None:
         with _running("preprocessor"):
-            inputs = [ThreaderInput(analyzed=each) for each in self._analyze(articles).messages()]
-            for each in inputs:
-                check(each)
+            for article in articles:
+                check_article(article)
+            inputs = inputs_of(self._analyze(articles))
         self._thread(channel, inputs)
 
     def _thread(self, channel: str, inputs: Sequence[ThreaderInput]) -> None:
@@ -81,35 +92,39 @@ class Stages:
                 raise
             # 2. Store the new state with its entries. From here on, `resume` publishes these very
             #    entries if we do not, and the threader drops the batch if it comes again.
-            self._channels.store(channel, step, len(inputs))
+            unpublished = self._followers.wait(most=1)
+            self._channels.store(channel, step, len(inputs), unpublished)
             # 3. Publish them. A follower drops what it has already applied.
-            self._publish(step.entries)
-            # 4. The next batch overwrites the stored entries, but killed text cannot wait for it.
+            if step.entries:
+                self._followers.start(step.entries)
+            # 4. A later batch overwrites the stored entries, but killed text cannot wait for it.
             if any(map(removes_words, step.entries)):
-                self._channels.erase_pending()
+                self._erase_pending()
+        if len(inputs) < LARGE_BATCH:
+            self.settle()
         _measure(channel, step.entries)
 
-    def _publish(self, entries: Sequence[LogEntry]) -> None:
-        for stage, follower in self._followers.items():
-            with metrics.BATCH_SECONDS.labels(stage).time():
-                follower.apply(entries)
+    def _erase_pending(self) -> None:
+        self._followers.wait()
+        self._channels.erase_pending()
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
-        """After a failure part-way, memory and the files disagree until the next start."""
-        with self._lock:
-            self._require_no_failure()
-            try:
-                yield
-            except StageFailed:
-                raise
-            except BaseException as error:
-                self.failure = error
-                raise _stopping() from error
+        with self._lock, self._stopping_on_failure():
+            yield
 
-    def _require_no_failure(self) -> None:
+    @contextmanager
+    def _stopping_on_failure(self) -> Iterator[None]:
+        """After a failure part-way, memory and the files disagree until the next start."""
         if self.failure is not None:
             raise _stopping()
+        try:
+            yield
+        except StageFailed:
+            raise
+        except BaseException as error:
+            self._failure = self._failure or error
+            raise _stopping() from error
 
 
 def _stopping() -> Unavailable:
@@ -128,10 +143,5 @@ def _running(stage: str) -> Iterator[None]:
 
 
 def _measure(channel: str, entries: Sequence[LogEntry]) -> None:
-    now = time.time()
-    articles = [entry.article.article for entry in entries if entry.HasField("article")]
-    metrics.ARTICLES.labels("threader").inc(len(articles))
-    metrics.UPDATES.labels(channel).inc(sum(1 for _ in updates(entries)))
-    for article in articles:
-        due_ms = max(article.received_ms, article.embargo_until_ms)
-        metrics.LATENCY_SECONDS.observe(now - due_ms / 1000)
+    metrics.ARTICLES.labels("threader").inc(sum(entry.HasField("article") for entry in entries))
+    metrics.UPDATES.labels(channel).inc(sum(entry.HasField("update") for entry in entries))

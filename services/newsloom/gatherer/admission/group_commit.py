@@ -38,7 +38,7 @@ class GroupCommit:
     ) -> None:
         self.health = health
         self._open = partial(FeedOutbox, health.feed, store, send, health.dead_lettered, policy)
-        self._clock = clock
+        self._clock, self._batch_scale = clock, store.batch_scale
         self._outbox: FeedOutbox | None = None
         self._closed = False
         self._lock = threading.Lock()
@@ -51,7 +51,7 @@ class GroupCommit:
     def take(self, arrivals: Sequence[Arrival], texts: Texts = ()) -> Outcomes:
         """Returns once they are durable."""
         outcomes: Outcomes = []
-        for run in batches([article for article, _ in arrivals]):
+        for run in batches([article for article, _ in arrivals], self._batch_scale):
             # The lock is freed between batches, so that a long file delays no release or kill.
             with self._opened() as outbox:
                 now = self._clock()

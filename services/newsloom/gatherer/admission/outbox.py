@@ -208,12 +208,13 @@ def _take_articles(entries: Entries, prefix: str) -> dict[str, Article]:
     return {key: Article.FromString(packed) for key, packed in _take(entries, prefix).items()}
 
 
-def batches(articles: Sequence[Article]) -> Iterator[slice]:
+def batches(articles: Sequence[Article], scale: int = 1) -> Iterator[slice]:
     """Cuts articles into batches, bounded in number and in bytes."""
+    most, most_bytes = BATCH_ARTICLES * scale, BATCH_BYTES * scale
     start = size = 0
     for place, article in enumerate(articles):
         added = article.ByteSize()
-        if place > start and (place - start == BATCH_ARTICLES or size + added > BATCH_BYTES):
+        if place > start and (place - start == most or size + added > most_bytes):
             yield slice(start, place)
             start, size = place, 0
         size += added

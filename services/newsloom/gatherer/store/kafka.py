@@ -113,6 +113,8 @@ class Shard:
 class KafkaStore:
     """The shards that this gatherer has open. A feed belongs to one by the hash of its name."""
 
+    batch_scale = 1  # an outbox is one record
+
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self.shards: dict[int, Shard] = {}

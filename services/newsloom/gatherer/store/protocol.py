@@ -35,6 +35,8 @@ def is_identity(name: str) -> bool:
 class AdmissionStore(Protocol):
     """Each feed's identities, holds, expiries and outbox: what must never be lost."""
 
+    batch_scale: int  # how many of the usual batches one commit may hold
+
     def owns(self, feed: str) -> bool:
         """Whether this gatherer, and no other, is to poll the feed and write its entries."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from newsloom.gatherer.store.protocol import DEAD_LETTER, HOLD, OUTBOX, Edits, Entries, has_text
 from newsloom.runtime.scrubbing.sqlite_log import LogScrubber
-from newsloom.runtime.sqlite import connect, padded, transaction, unpadded
+from newsloom.runtime.sqlite import connect, padded, transaction, unpadded, write_values
 
 _UNFINISHED = f"name = '{OUTBOX}' OR name GLOB '{HOLD}*' OR name GLOB '{DEAD_LETTER}*'"
 # Keys are random, so identities are appended by rowid and only a narrow index is scattered.
@@ -34,6 +34,8 @@ class LedgerCount:
 
 
 class SqliteStore:
+    batch_scale = 4  # each commit rewrites most pages of an index, so fewer are far cheaper
+
     def __init__(self, path: Path, count: LedgerCount | None = None) -> None:
         self._db = connect(path, _SCHEMA)
         self._lock = threading.Lock()
@@ -118,12 +120,4 @@ class SqliteStore:
             )
 
     def _write(self, table: str, owner: str, edits: Edits) -> None:
-        self._db.executemany(
-            f"DELETE FROM {table} WHERE owner = ? AND name = ?",
-            [(owner, name) for name, value in edits.items() if value is None],
-        )
-        self._db.executemany(
-            f"INSERT INTO {table} VALUES (?, ?, ?)"
-            " ON CONFLICT (owner, name) DO UPDATE SET value = excluded.value",
-            [(owner, name, value) for name, value in edits.items() if value is not None],
-        )
+        write_values(self._db, table, "owner, name", owner, edits)

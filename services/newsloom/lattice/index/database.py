@@ -12,6 +12,7 @@ from newsloom.domain.errors import UserError
 from newsloom.domain.terms import SINCE_FORMAT_1
 from newsloom.domain.threaded_batch import ThreadedBatch
 from newsloom.domain.times import DAY_MS
+from newsloom.lattice.index import placing
 from newsloom.lattice.index.reader import ChannelReader
 from newsloom.lattice.index.schema import SCHEMA, VERSION, StoredText, stored_texts
 from newsloom.lattice.index.stored_reader import StoredReader
@@ -53,6 +54,7 @@ class Index:
         if not read_only:  # a crash may have come between a kill and its scrubbing
             with self._turn:
                 self._log.scrub()
+            placing.prepare(self._db)
 
     def apply(self, entries: Sequence[LogEntry], bookmark: str | None = None) -> None:
         """Updates already applied are dropped, with their records."""
@@ -121,6 +123,7 @@ class Index:
             batch = self._analyze(articles)
         packed = stored_texts(batch)
         writer, waiting = ChannelWriter(self._db, channel), self._waiting[channel]
+        writer.expect(entry.update for entry in entries if entry.HasField("update"))
         for entry in entries:
             match entry.WhichOneof("entry"):
                 case "article":

@@ -10,18 +10,19 @@ import apsw
 import numpy as np
 
 from newsloom.lattice.index.schema import TEXT_COLUMNS, StoredText
+from newsloom.runtime.sqlite import insert
 
 # Deleting a row may move those on three neighbouring pages, which hold fewer than this.
 MARGIN = 128
 ZEROS = ", ".join(f"{column} = zeroblob(length({column}))" for column in TEXT_COLUMNS)
-INSERT = f"INSERT INTO wordings VALUES (?{', ?' * len(TEXT_COLUMNS)})"
 
 
 def append(db: apsw.Connection, stored_texts: Sequence[StoredText]) -> range:
     """Returns their numbers."""
     last = db.execute("SELECT coalesce(max(number), 0) FROM wordings").get
     numbers = range(last + 1, last + 1 + len(stored_texts))
-    db.executemany(INSERT, [(n, *w.erasable) for n, w in zip(numbers, stored_texts, strict=True)])
+    rows = [(number, *text.erasable) for number, text in zip(numbers, stored_texts, strict=True)]
+    insert(db, "INSERT INTO wordings", rows)
     return numbers
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 import apsw
 import numpy as np
+import orjson
 from numpy.typing import ArrayLike, NDArray
 
 from newsloom.lattice.index.schema import CHANNEL_SHIFT, HELD, WITH_TEXT
@@ -131,8 +132,11 @@ class Blocks(InvertedIndex):
 
     def _invert(self, number: int) -> Block:
         first = number << BLOCK_SHIFT
-        query = f"SELECT place - ?1, terms FROM {WITH_TEXT} WHERE place >= ?1 AND place < ?2"
-        found = list(self._db.execute(query, (first, first + (1 << BLOCK_SHIFT))))
-        held = np.frombuffer(b"".join([terms for _, terms in found]), HELD)
-        sizes = [len(terms) // HELD.itemsize for _, terms in found]
-        return Block.of(held, [row for row, _ in found], sizes)
+        # In one step, since each gives up the interpreter's lock and waits for it.
+        query = f"""SELECT json_group_array(json_array(place - ?1, length(terms))),
+            CAST(coalesce(group_concat(terms, ''), '') AS BLOB)
+            FROM {WITH_TEXT} WHERE place >= ?1 AND place < ?2"""
+        listed, packed = self._db.execute(query, (first, first + (1 << BLOCK_SHIFT))).get
+        found = orjson.loads(listed)
+        sizes = [size // HELD.itemsize for _, size in found]
+        return Block.of(np.frombuffer(packed, HELD), [row for row, _ in found], sizes)

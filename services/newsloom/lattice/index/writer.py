@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import apsw
 import numpy as np
+import orjson
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import Placement, ThreadUpdate
@@ -12,6 +13,7 @@ from newsloom.domain.threaded_batch import ThreadedBatch
 from newsloom.domain.times import HOUR_MS
 from newsloom.domain.withdrawal import promoted_by, successor_of
 from newsloom.lattice.index import erasable_text
+from newsloom.lattice.index.placing import Placings
 from newsloom.lattice.index.postings import Blocks
 from newsloom.lattice.index.schema import (
     CHANNEL_SHIFT,
@@ -35,8 +37,17 @@ class ChannelWriter:
         ).get
         self._arrived_before = self._arrivals
         self._blocks = Blocks(db, self._channel)
+        self._placings = Placings(db, self._channel)
+        self._met: set[str] = set()  # keys that may be in the index, or killed
         self._clock_ms = self._deleted = 0
         self.removed_words = False
+
+    def expect(self, updates: Iterable[ThreadUpdate]) -> None:
+        """Call it first, with all the updates to come."""
+        among = "WHERE channel = ?1 AND key IN (SELECT value FROM json_each(?2))"
+        query = f"SELECT key FROM articles {among} UNION ALL SELECT key FROM killed {among}"
+        keys = orjson.dumps([update.key for update in updates]).decode()
+        self._met = {key for (key,) in self._db.execute(query, (self._channel, keys))}
 
     def apply(self, update: ThreadUpdate, words: Mapping[str, StoredText | None]) -> None:
         """`words` has the records that came just before the update; None is a deletion."""
@@ -46,24 +57,13 @@ class ChannelWriter:
         if update.kind == ThreadUpdate.KIND_RETHREADING_STARTED:
             erasable_text.reclaim(self._db, max(self._delete("place > ?", 0), default=0))
         for merge in update.threads_merged:
-            self._db.execute(
-                "UPDATE articles SET thread = ? WHERE channel = ? AND thread = ?",
-                (merge.survivor, self._channel, merge.absorbed),
-            )
-        key, placed, words = update.key, list(update.placed), dict(words)
+            self._placings.merge(merge)
+        key, placed, words = update.key, update.placed[:], dict(words)
         if update.kind == ThreadUpdate.KIND_ARTICLE_ADDED and placed:
-            self._add(placed.pop(0), words.pop(key, None))
-            if received := update.backfill.received_ms:
-                query = "UPDATE articles SET backfilled = ? WHERE channel = ? AND key = ?"
-                self._db.execute(query, (received, self._channel, key))
-        for placement in placed:
-            self._move(placement)
-        # The threader does not list the copies that have left its window.
-        self._db.executemany(
-            "UPDATE articles INDEXED BY by_original SET thread = ?"
-            " WHERE channel = ? AND copy_of = ? AND copy_of != ''",
-            [(placement.thread, self._channel, placement.key) for placement in placed],
-        )
+            self._add(placed.pop(0), words.pop(key, None), update.backfill.received_ms)
+        if placed:
+            self._placings.move(placed)
+        self._met.add(key)
         if update.kind == ThreadUpdate.KIND_ARTICLE_WITHDRAWN:
             words[key] = None
         for changed, stored_text in words.items():
@@ -93,6 +93,7 @@ class ChannelWriter:
         self._db.executemany("INSERT OR IGNORE INTO languages VALUES (?, ?)", sorted(languages))
 
     def finish(self, retention_ms: int) -> None:
+        self._placings.flush()
         if retention_ms and self._clock_ms:
             query = "SELECT published FROM articles WHERE channel = ? ORDER BY 1 DESC LIMIT ?"
             newest = [row[0] for row in self._db.execute(query, (self._channel, expiry.WITNESSES))]
@@ -115,28 +116,17 @@ class ChannelWriter:
         self._arrivals += 1
         return int((self._channel << CHANNEL_SHIFT) + self._arrivals - 1)
 
-    def _add(self, placement: Placement, stored_text: StoredText | None) -> None:
+    def _add(self, placement: Placement, stored_text: StoredText | None, received: int) -> None:
         """In a compacted log, the words may come with a later revision, or never."""
-        named = (self._channel, placement.key)
-        if self._db.execute("SELECT 1 FROM killed WHERE channel = ? AND key = ?", named).fetchone():
-            return
-        marks = _marks(placement) | (0 if stored_text else WORDLESS)
-        stored = self._append_texts([stored_text])[0] if stored_text else ("", "", "", None)
-        row = (self._next_place(), *named, *_placing(placement), marks, *stored)
-        try:
-            self._db.execute(INSERT, row)
-        except apsw.ConstraintError:  # the threader had forgotten it
-            self._delete("key = ?", placement.key)
-            self._db.execute(INSERT, row)
-
-    def _move(self, placement: Placement) -> None:
-        self._db.execute(
-            f"UPDATE articles SET published = ?, thread = ?, copy_of = ?,"
-            f" marks = marks & {WORDLESS} | ? WHERE channel = ? AND key = ?",
-            (*_placing(placement), _marks(placement), self._channel, placement.key),
-        )
+        if placement.key in self._met:
+            query = "SELECT 1 FROM killed WHERE channel = ? AND key = ?"
+            if self._db.execute(query, (self._channel, placement.key)).fetchone():
+                return
+            self._delete("key = ?", placement.key)  # the threader may have forgotten it
+        self._placings.add(placement, self._next_place(), stored_text, received)
 
     def _revise(self, key: str, stored_text: StoredText) -> None:
+        self._placings.flush()
         query = "SELECT place, wording FROM articles WHERE channel = ? AND key = ?"
         if found := list(self._db.execute(query, (self._channel, key))):
             self._erase(found)
@@ -150,6 +140,7 @@ class ChannelWriter:
         self._delete("key = ?", key)
         self.removed_words = True
         if final:
+            self._met.add(key)
             killed = (self._channel, key, self._clock_ms)
             self._db.execute("INSERT OR IGNORE INTO killed VALUES (?, ?, ?)", killed)
         copies = "channel = ? AND copy_of = ? AND copy_of != ''"
@@ -165,6 +156,7 @@ class ChannelWriter:
             )
 
     def _delete(self, condition: str, value: str | int) -> list[int]:
+        self._placings.flush()
         query = f"DELETE FROM articles WHERE channel = ? AND {condition} RETURNING place, wording"
         gone = list(self._db.execute(query, (self._channel, value)))
         self._deleted += len(gone)
@@ -180,11 +172,3 @@ class ChannelWriter:
         numbers = [number for _, number in articles if number]
         erasable_text.erase(self._db, numbers)
         return numbers
-
-
-def _placing(placement: Placement) -> tuple[int, int, str]:
-    return placement.published_ms, placement.thread, placement.copy_of
-
-
-def _marks(placement: Placement) -> int:
-    return ROUTINE * placement.routine | COPY * bool(placement.copy_of)

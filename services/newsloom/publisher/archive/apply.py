@@ -3,6 +3,7 @@
 Structure never depends on words, so a compacted log gives the same archive as a whole one.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ from newsloom.publisher.archive.retention import Retention, note_cleared
 from newsloom.publisher.archive.rows import LOWEST_RANK, ArticleRow, Change, Head
 from newsloom.publisher.archive.texts import Texts
 from newsloom.publisher.archive.titles import Titles
-from newsloom.publisher.archive.unit_of_work import UnitOfWork
+from newsloom.publisher.archive.unit_of_work import Named, UnitOfWork
 
 ADDED = ThreadUpdate.KIND_ARTICLE_ADDED
 REVISED = ThreadUpdate.KIND_ARTICLE_REVISED
@@ -42,7 +43,7 @@ Step = tuple[ThreadUpdate, Words]
 def apply_steps(db: apsw.Connection, steps: Sequence[Step], retention: Retention) -> Head:
     work, texts = UnitOfWork(db), Texts(db)
     head, titles = work.head, Titles(work, texts)
-    work.load(*_named(steps))
+    work.load(_named(steps))
     for update, words in steps:
         sequence = update.sequence
         if sequence <= head.sequence:
@@ -82,9 +83,8 @@ def apply_steps(db: apsw.Connection, steps: Sequence[Step], retention: Retention
     return head
 
 
-def _named(steps: Sequence[Step]) -> tuple[set[str], set[int]]:
-    keys: set[str] = set()
-    threads: set[int] = set()
+def _named(steps: Sequence[Step]) -> Named:
+    keys, threads, absorbed = named = Named(set(), set(), defaultdict(set))
     for update, words in steps:
         keys.update((update.key, update.superseded_key))
         for record in words.records:
@@ -92,9 +92,17 @@ def _named(steps: Sequence[Step]) -> tuple[set[str], set[int]]:
         for placement in update.placed:
             keys.update((placement.key, placement.copy_of))
             threads.add(placement.thread)
-        for arc in (*update.arcs_added, *update.arcs_removed):
+        for arc in update.arcs_added:
             keys.update((arc.parent, arc.child))
-    return keys - {""}, threads
+        for arc in update.arcs_removed:
+            keys.update((arc.parent, arc.child))
+        for merge in update.threads_merged:
+            threads.add(merge.absorbed)
+            absorbed["thread"].add(merge.absorbed)
+        for merge in update.events_merged:
+            absorbed["event"].add(merge.absorbed)
+    keys.discard("")
+    return named
 
 
 def _apply_graph(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> None:

@@ -1,9 +1,7 @@
 """The tables of a channel's file, and opening it."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import apsw
 import orjson
@@ -12,7 +10,6 @@ from newsloom.runtime.sqlite import connect
 
 FORMAT = 2
 BUSY_MS = 5_000
-MAX_VARIABLES = 32_766
 
 SCHEMA = """
 CREATE TABLE head (channel, sequence, clock, forgotten, reworded, articles, threads);
@@ -123,18 +120,6 @@ def open_for_reading(path: Path) -> apsw.Connection:
     db.set_busy_timeout(BUSY_MS)
     db.execute("PRAGMA temp_store = MEMORY; PRAGMA mmap_size = 8000000000").fetchall()
     return db
-
-
-def insert(db: apsw.Connection, into: str, rows: Sequence[Sequence[Any]]) -> None:
-    """Many rows to a statement, since each one gives up the interpreter's lock and waits for it."""
-    if not rows:
-        return
-    marks = f"({','.join('?' * len(rows[0]))})"
-    step = MAX_VARIABLES // len(rows[0])
-    for start in range(0, len(rows), step):
-        part = rows[start : start + step]
-        sql = f"{into} VALUES {','.join([marks] * len(part))}"
-        db.execute(sql, list(chain.from_iterable(part)), can_cache=len(part) <= 8)
 
 
 def listed(values: Iterable[int | str]) -> str:

@@ -4,11 +4,12 @@ It follows from the updates alone, so a rebuilt replica has the same history.
 """
 
 from newsloom.contracts.updates_pb2 import Edit, Placement, Reversal, ThreadState, ThreadUpdate
-from newsloom.publisher.archive.database import insert, listed
+from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.graph import GraphEditor
 from newsloom.publisher.archive.rows import ArticleRow, EditRow
 from newsloom.publisher.archive.titles import shown_title
 from newsloom.publisher.archive.unit_of_work import UnitOfWork
+from newsloom.runtime.sqlite import insert
 
 FINAL = (Edit.ACTION_KILL, Edit.ACTION_UNDO)  # what cannot be undone
 MUTING = (Edit.ACTION_MUTE, Edit.ACTION_UNMUTE)

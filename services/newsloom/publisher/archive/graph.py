@@ -15,7 +15,7 @@ class GraphEditor:
         self._sequence = sequence
         self.keys: set[str] = set()
         self.threads: dict[int, ThreadRow] = {}
-        self._shrunk: set[int] = set()
+        self._lost_latest: set[int] = set()
         self.backfilled = 0  # the latest of any thread that gave up articles, for those that took
         self._origins: dict[str, int] = {}  # of each article that was placed, its thread before
 
@@ -44,7 +44,7 @@ class GraphEditor:
 
     def merge_threads(self, absorbed: int, survivor: int) -> None:
         self._work.add("lineage", (absorbed, self._sequence, survivor, True))
-        for row in self._work.articles_where("thread = ?", absorbed):
+        for row in self._work.members("thread", absorbed):
             self.move(row, survivor, row.event, row.copy_of)
 
     def revive_thread(self, thread: int) -> None:
@@ -52,7 +52,7 @@ class GraphEditor:
         self._work.add("lineage", (thread, self._sequence, thread, True))
 
     def merge_events(self, absorbed: int, survivor: int) -> None:
-        for row in self._work.articles_where("event = ?", absorbed):
+        for row in self._work.members("event", absorbed):
             row.event = survivor
             self._work.save_article(row)
             self.touch(row)
@@ -124,7 +124,7 @@ class GraphEditor:
                 self._work.delete_thread(thread)
                 self._work.head.threads -= 1
                 continue
-            if thread.id in self._shrunk:
+            if thread.id in self._lost_latest:
                 sql = "SELECT max(published) FROM articles WHERE thread = ?"
                 thread.latest = self._work.run(sql, thread.id).get
             thread.changed = self._sequence
@@ -144,7 +144,8 @@ class GraphEditor:
             thread.articles -= 1
             thread.reports -= not row.copy_of
             thread.routine -= row.routine
-            self._shrunk.add(thread.id)
+            if row.published >= thread.latest:
+                self._lost_latest.add(thread.id)
             self.backfilled = max(self.backfilled, thread.backfilled)
 
     def _join(self, row: ArticleRow) -> None:
@@ -161,6 +162,8 @@ class GraphEditor:
         thread.articles += 1
         thread.reports += not row.copy_of
         thread.routine += row.routine
-        thread.latest = max(thread.latest, row.published)
+        if row.published >= thread.latest:
+            thread.latest = row.published
+            self._lost_latest.discard(thread.id)
         self._work.save_article(row)
         self.keys.add(row.key)

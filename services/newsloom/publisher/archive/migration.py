@@ -7,9 +7,10 @@ from typing import Any
 import apsw
 
 from newsloom.contracts.updates_pb2 import ThreadUpdate
-from newsloom.publisher.archive.database import FORMAT, insert
+from newsloom.publisher.archive.database import FORMAT
 from newsloom.publisher.archive.rows import Amendment, Change
 from newsloom.publisher.archive.texts import index_words
+from newsloom.runtime.sqlite import insert
 
 RECORDS_AT_ONCE = 5_000
 

@@ -7,9 +7,10 @@ import apsw
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.language_tags import primary_language
-from newsloom.publisher.archive.database import insert, listed
+from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.fulltext import columns
 from newsloom.publisher.matching.article_words import ArticleWords, words_in
+from newsloom.runtime.sqlite import insert
 
 MERGE_PAGES = 500
 _SET_ERASING = "INSERT INTO search (search, rank) VALUES ('secure-delete', ?)"

@@ -13,12 +13,13 @@ import orjson
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import ThreadUpdate, TitleRecord
-from newsloom.publisher.archive.database import insert, listed
+from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.graph import GraphEditor
 from newsloom.publisher.archive.quoting import Quoting
 from newsloom.publisher.archive.rows import ArticleRow
 from newsloom.publisher.archive.texts import Texts
 from newsloom.publisher.archive.unit_of_work import UnitOfWork
+from newsloom.runtime.sqlite import insert
 
 OPENING = 300  # characters of the body, which stand in for a missing headline
 
@@ -37,6 +38,7 @@ class Titles:
     def __init__(self, work: UnitOfWork, texts: Texts) -> None:
         self._work, self._texts, self._db = work, texts, work.db
         self._quoting = Quoting(work.db)
+        self._has_any = bool(work.db.execute("SELECT 1 FROM thread_titles LIMIT 1").get)
 
     def apply(
         self, graph: GraphEditor, update: ThreadUpdate, records: Sequence[TitleRecord]
@@ -46,6 +48,8 @@ class Titles:
             self._store(graph, record)
         for title in update.titles:
             self._show(graph, title.thread, title.number)
+        if not self._has_any:
+            return
         for merge in (*update.threads_merged, *update.successors):
             sql = "SELECT ?, number, 0 FROM thread_titles WHERE thread = ?"
             bindings = merge.survivor, merge.absorbed
@@ -121,6 +125,7 @@ class Titles:
     def _show(self, graph: GraphEditor, thread: int, number: int) -> None:
         self._db.execute("UPDATE thread_titles SET shown = 0 WHERE thread = ?", (thread,))
         if number:
+            self._has_any = True
             self._db.execute("REPLACE INTO thread_titles VALUES (?, ?, 1)", (thread, number))
         if row := graph.touch_thread(thread):
             row.name = words_of_title(self._db, number)

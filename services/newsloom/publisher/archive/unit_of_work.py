@@ -4,19 +4,29 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 import orjson
 
 from newsloom.domain.times import DAY_MS
-from newsloom.publisher.archive.database import insert, listed
+from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.rows import ArticleRow, Head, ThreadRow
+from newsloom.runtime.sqlite import insert
 
 _ARTICLE_COLUMNS = [field.name for field in fields(ArticleRow)]
 _article_values = attrgetter(*_ARTICLE_COLUMNS)
 _thread_values = attrgetter(*(field.name for field in fields(ThreadRow)))
 _head_values = attrgetter(*(field.name for field in fields(Head)))
+
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Named(NamedTuple):
+    keys: set[str]
+    threads: set[int]
+    absorbed: dict[str, set[int]]  # by level, which is "thread" or "event"
 
 
 class UnitOfWork:
@@ -28,25 +38,33 @@ class UnitOfWork:
         self._threads: dict[int, ThreadRow | None] = {}
         self._changed_articles: dict[int, ArticleRow] = {}
         self._changed_threads: dict[int, ThreadRow] = {}
+        self._deleted_threads: set[int] = set()
+        # Of the threads and events that were loaded whole: every article that has been in each.
+        self._members: dict[tuple[str, int], dict[int, ArticleRow]] = {}
         self._additions: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
         self._days: dict[int, tuple[int, int]] = {}
 
-    def load(self, keys: set[str], threads: set[int]) -> None:
+    def load(self, named: Named) -> None:
         """Fetches ahead all that a batch names, including which of its keys were killed."""
-        named = "IN (SELECT value FROM json_each(?))"
+        keys, threads = named.keys, named.threads
         self._articles = dict.fromkeys(keys)
-        self.articles_where(f"key {named}", listed(keys))
-        killed = self.db.execute(f"SELECT key FROM killed WHERE key {named}", (listed(keys),))
+        self.articles_where(f"key {_AMONG}", listed(keys))
+        for level, absorbed in named.absorbed.items():
+            self._members |= {(level, group): {} for group in absorbed}
+            for row in self.articles_where(f"{level} {_AMONG}", listed(absorbed)):
+                self._members[level, getattr(row, level)][row.id] = row
+        killed = self.db.execute(f"SELECT key FROM killed WHERE key {_AMONG}", (listed(keys),))
         self.killed = {key for (key,) in killed}
         self._threads = dict.fromkeys(threads)
         for values in self.db.execute(
-            f"SELECT * FROM threads WHERE id {named}", (listed(threads),)
+            f"SELECT * FROM threads WHERE id {_AMONG}", (listed(threads),)
         ):
             self._threads[values[0]] = ThreadRow(*values)
 
     def forget_rows(self) -> None:
         """After the tables have been emptied."""
         self._articles, self._threads = {}, {}
+        self._members = {group: {} for group in self._members}
 
     def article(self, key: str) -> ArticleRow | None:
         """`key` is one that was loaded, or that a query found."""
@@ -62,8 +80,20 @@ class UnitOfWork:
             rows.append(row)
         return sorted(rows, key=attrgetter("order"))
 
+    def members(self, level: str, absorbed: int) -> list[ArticleRow]:
+        """Of a thread or an event that was loaded, in order of publication."""
+        rows = [
+            row
+            for row in self._members[level, absorbed].values()
+            if getattr(row, level) == absorbed and self._articles[row.key] is row
+        ]
+        return sorted(rows, key=attrgetter("order"))
+
     def save_article(self, row: ArticleRow) -> None:
         self._articles[row.key] = self._changed_articles[row.id] = row
+        for group in (("thread", row.thread), ("event", row.event)):
+            if group in self._members:
+                self._members[group][row.id] = row
         day = row.published // DAY_MS
         first, last = self._days.get(day, (row.id, row.id))
         self._days[day] = (min(first, row.id), max(last, row.id))
@@ -82,7 +112,7 @@ class UnitOfWork:
         self._threads[row.id] = self._changed_threads[row.id] = row
 
     def delete_thread(self, row: ThreadRow) -> None:
-        self.db.execute("DELETE FROM threads WHERE id = ?", (row.id,))
+        self._deleted_threads.add(row.id)
         self._changed_threads.pop(row.id, None)
         self._threads[row.id] = None
 
@@ -100,6 +130,11 @@ class UnitOfWork:
     def flush(self) -> None:
         self.run("DELETE FROM head")
         self.add("head", _head_values(self.head))
+        if self._deleted_threads:
+            self.db.execute(
+                f"DELETE FROM threads WHERE id {_AMONG}", (listed(self._deleted_threads),)
+            )
+            self._deleted_threads.clear()
         rows = list(map(_thread_values, self._changed_threads.values()))
         insert(self.db, "REPLACE INTO threads", rows)
         self._changed_threads.clear()

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from newsloom.contracts.watches_pb2 import Alert, WatchLogEntry
-from newsloom.publisher.archive.database import insert, listed
+from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.snapshot import AMONG, LARGEST_ID
 from newsloom.runtime.errors import NotFound
-from newsloom.runtime.sqlite import connect, transaction
+from newsloom.runtime.sqlite import connect, insert, transaction
 
 Saved = WatchLogEntry.Saved
 Batch = WatchLogEntry.Batch

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from newsloom.runtime.scrubbing.sqlite_log import LogScrubber
-from newsloom.runtime.sqlite import connect, transaction
+from newsloom.runtime.sqlite import connect, transaction, write_values
 from newsloom.runtime.state.protocol import Changes, Conflict, StateStore, Stored, Tables
 
 SCHEMA = """
@@ -14,7 +14,6 @@ INSERT INTO position VALUES ('', 0);
 CREATE TABLE fields (name TEXT NOT NULL, field BLOB NOT NULL, value BLOB NOT NULL);
 CREATE UNIQUE INDEX fields_by_name ON fields (name, field);
 """
-PUT = "INSERT INTO fields VALUES (?, ?, ?) ON CONFLICT (name, field) DO UPDATE SET value = ?3"
 
 
 class SqliteState(StateStore):
@@ -43,14 +42,7 @@ class SqliteState(StateStore):
             if not self._db.changes():
                 raise Conflict(f"the state has another owner, or is not at offset {expected}")
             for name, fields in changes.items():
-                self._db.executemany(
-                    "DELETE FROM fields WHERE name = ? AND field = ?",
-                    [(name, field) for field, value in fields.items() if value is None],
-                )
-                self._db.executemany(
-                    PUT,
-                    [(name, field, value) for field, value in fields.items() if value is not None],
-                )
+                write_values(self._db, "fields", "name, field", name, fields)
 
     def scrub(self) -> None:
         with self._lock:

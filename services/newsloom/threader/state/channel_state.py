@@ -10,9 +10,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from newsloom.contracts.articles_pb2 import Analysis
+from newsloom.contracts.articles_pb2 import Analysis, Article
 from newsloom.contracts.memory_pb2 import Held
-from newsloom.contracts.updates_pb2 import Arc, ArticleRecord, LogEntry, ThreadState, ThreadUpdate
+from newsloom.contracts.updates_pb2 import ArticleRecord, LogEntry, ThreadState, ThreadUpdate
 from newsloom.domain.errors import UserError
 from newsloom.domain.signature import encoder_of
 from newsloom.domain.terms import TERM
@@ -61,6 +61,7 @@ class ChannelState:
             raise StateError("the live threads are not those of the window")
         self._term_bytes = None if profile.paper else MOST_TERMS * TERM.itemsize
         self._record: ArticleRecord | None = None
+        self._arrived: dict[str, Article] = {}  # whose `Held.arrival` is still to be packed
         self._changed_keys: set[str] = set()
         self._changed_threads: set[int] = set()
         self._counted: dict[int, list[bytes]] = {1: [], -1: []}
@@ -73,13 +74,18 @@ class ChannelState:
             self._record = None
 
     def take_changes(self) -> Changes:
+        arrivals = arrivals_of(list(self._arrived.values()))
+        for key, packed in zip(
+            self._arrived, arrivals.view(f"V{arrivals.itemsize}").tolist(), strict=True
+        ):
+            self.held[key].arrival = packed
+        self._arrived = {}
         window: dict[bytes, bytes | None] = {}
         for key in self._changed_keys:
             if held := self.held.get(key):
                 del held.arcs[:]
-                held.arcs.extend(
-                    Arc(parent=p, child=c, similarity=s) for p, c, s in self.arcs.into(key)
-                )
+                for parent, child, similarity in self.arcs.into(key):
+                    held.arcs.add(parent=parent, child=child, similarity=similarity)
             window[key.encode()] = held and held.SerializeToString()
         threads = {
             b"%d" % thread: self.threads[thread].SerializeToString()
@@ -189,7 +195,7 @@ class ChannelState:
         # A compacted log has no record here if a later version or a kill is still to come.
         if self._record and self._record.article.key == update.key:
             self.set_analysis(update.key, self._record.analysis)
-            held.arrival = arrivals_of([self._record.article]).tobytes()
+            self._arrived[update.key] = self._record.article
 
     def set_analysis(self, key: str, analysis: Analysis) -> None:
         self._encoder = encoder_of(analysis.signature)  # so that a rebuild finds it in the log
@@ -204,6 +210,7 @@ class ChannelState:
     def _drop(self, key: str, touched: set[int]) -> None:
         if held := self.held.pop(key, None):
             del self.keys[held.serial]
+            self._arrived.pop(key, None)
             for parent, child, _ in self.arcs.into(key):
                 self.arcs.remove(parent, child)
             if not held.placement.copy_of:
