@@ -17,13 +17,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.embedded import NEWSLOOM, WIRES, running, show
+from benchmarks.embedded import NEWSLOOM, WIRES, running
 from newsloom.sample import ARTICLES
 
 
 class Cost(NamedTuple):
     seconds: float
     cpu: float
+
+
+def show(name: str, figure: str) -> None:
+    print(f"  {name:30}{figure}", flush=True)
 
 
 def cost(work: Callable[[], object]) -> Cost:

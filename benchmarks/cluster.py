@@ -10,11 +10,13 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import grpc
 import numpy as np
 
+from benchmarks._comparing import HERE, Figures, add_options, compare, environment_of
 from newsloom.contracts import lattice_pb2
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.articles_pb2 import Article
@@ -36,10 +38,6 @@ from scripts.local.services import KINDS, Services, settings_for
 WIRE = Path(__file__).resolve().parents[2] / "shared/data/wires/reuters-1987.jsonl.gz"
 PUSH = 500
 RATE = 100
-
-
-def show(name: str, figure: str, aim: str = "") -> None:
-    print(f"{name:52}{figure:>14}  {aim}", flush=True)
 
 
 def cpu_seconds(process: Process) -> float:
@@ -113,13 +111,13 @@ class Bench:
         return {process.name: cpu_seconds(process) for process in self.processes}
 
     @contextmanager
-    def watching_others(self) -> Iterator[None]:
+    def watching_others(self, figures: Figures, during: str) -> Iterator[None]:
         """An article passes through many threads, and on a busy machine each waits for a core."""
         began, before = time.monotonic(), machine_seconds() - sum(self.cpu().values())
         yield
         taken = machine_seconds() - sum(self.cpu().values()) - before
         cores = max(0, taken) / (time.monotonic() - began)
-        show("  cores taken by other programs meanwhile", f"{cores:.2f}", "repeat if over 0.1")
+        figures[f"  cores taken by others {during}; repeat if over 0.1"] = cores
 
     def _published(self, channel: str) -> int:
         channels = self.publisher.ListChannels(api.ListChannelsRequest()).channels
@@ -144,15 +142,13 @@ def takeover_seconds(cluster: Cluster) -> float:
     return seconds
 
 
-def measure(
-    services: Services, kafka: Kafka, redis: Redis, wire: list[Article], paced: int
-) -> None:
-    bench, cluster = Bench(services, [kafka, redis]), services.cluster
+def measure(bench: Bench, wire: list[Article], paced: int) -> Figures:
+    figures: Figures = {}
     bench.load("warm-up", wire[:1_000])
     start = bench.cpu()
-    with bench.watching_others():
+    with bench.watching_others(figures, "in bulk"):
         count, seconds = bench.load("main", wire)
-        show(f"Articles a second, of {count:,}", f"{count / seconds:,.0f}", "aim: 1,500")
+        figures[f"Articles a second, of {count:,}"] = count / seconds
     loaded = bench.cpu()
     # The wire's start again, after its end, so that the window is full and time runs forwards.
     later = [
@@ -160,40 +156,29 @@ def measure(
     ]
     for number, article in enumerate(later):
         article.published_ms = wire[-1].published_ms + 60_000 * (number + 1)
-    with bench.watching_others():
+    with bench.watching_others(figures, "one by one"):
         delays = np.array(bench.latencies("main", later)) * 1000
         p50, p99 = np.percentile(delays, [50, 99])
-        show(f"Submit to subscriber at {RATE} a second, p50", f"{p50:.0f} ms")
-        show(f"  p99, of {len(delays):,}", f"{p99:.0f} ms", "aim: under 500 ms")
+        figures[f"Submit to subscriber at {RATE} a second, p50 ms"] = p50
+        figures[f"  p99 ms, of {len(delays):,}"] = p99
     trickled = bench.cpu()
-    show("Redis memory", f"{redis.client().info('memory')['used_memory'] / 1e6:.0f} MB")
-    memory = {process.name: resident_mb(process) for process in bench.processes}
+    for process in bench.processes:
+        name, label = process.name, process.name.removesuffix("-1")
+        figures[f"{label}: CPU µs an article in bulk"] = (loaded[name] - start[name]) / count * 1e6
+        figures[f"  {label}: one by one"] = (trickled[name] - loaded[name]) / len(delays) * 1e6
+        figures[f"  {label}: memory, MB"] = resident_mb(process)
+    return figures
 
+
+def measure_takeover(services: Services, redis: Redis) -> Figures:
     services.of("threader")[0].stop()
-    takeover_seconds(cluster)  # loads the compiled loops, as a running threader has
-    show(
-        "Takeover of the window from Redis", f"{takeover_seconds(cluster):.1f} s", "aim: under 10 s"
-    )
+    takeover_seconds(services.cluster)  # loads the compiled loops, as a running threader has
+    figures = {"Takeover of the window from Redis, s": takeover_seconds(services.cluster)}
     redis.client().flushall()
-    show("  with Redis empty, from the log", f"{takeover_seconds(cluster):.1f} s")
-
-    print(f"\n{'CPU ms an article':20}{'in bulk':>10}{'one by one':>12}{'memory, MB':>12}")
-    for name in start:
-        bulk = (loaded[name] - start[name]) / count * 1000
-        single = (trickled[name] - loaded[name]) / len(delays) * 1000
-        print(f"{name.removesuffix('-1'):20}{bulk:10.3f}{single:12.2f}{memory[name]:12.0f}")
+    return figures | {"  with Redis empty, from the log": takeover_seconds(services.cluster)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("wire", nargs="?", type=Path, default=WIRE)
-    parser.add_argument("--articles", type=int, help="only the wire's first so many")
-    parser.add_argument("--seconds", type=int, default=30, help=f"at {RATE} articles a second")
-    given = parser.parse_args()
-    logging.basicConfig(level=logging.ERROR)
-    if not given.wire.exists():
-        sys.exit(f"{given.wire} is absent; name another wire")
-    wire = [item for item in read_path(given.wire) if isinstance(item, Article)][: given.articles]
+def measure_checkout(wire: list[Article], paced: int, checkout: Path) -> Figures:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         kafka, redis = Kafka(folder), Redis(folder)
@@ -201,10 +186,28 @@ def main() -> None:
             stack.callback(server.kill)
             server.start()
             server.wait_healthy()
-        services = Services(folder, settings_for(kafka.address, redis.url))
+        settings = settings_for(kafka.address, redis.url)
+        services = Services(folder, settings, environment_of(checkout))
         stack.callback(services.close)
         services.start(*KINDS)
-        measure(services, kafka, redis, wire, given.seconds * RATE)
+        figures = measure(Bench(services, [kafka, redis]), wire, paced)
+        figures["Redis's data, MB"] = redis.client().info("memory")["used_memory"] / 1e6
+        # A takeover runs in this process, and so can only be of this checkout.
+        return figures | (measure_takeover(services, redis) if checkout == HERE else {})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wire", nargs="?", type=Path, default=WIRE)
+    parser.add_argument("--articles", type=int, help="only the wire's first so many")
+    parser.add_argument("--seconds", type=int, default=30, help=f"at {RATE} articles a second")
+    add_options(parser, rounds=1)
+    given = parser.parse_args()
+    logging.basicConfig(level=logging.ERROR)
+    if not given.wire.exists():
+        sys.exit(f"{given.wire} is absent; name another wire")
+    wire = [item for item in read_path(given.wire) if isinstance(item, Article)][: given.articles]
+    compare(partial(measure_checkout, wire, given.seconds * RATE), given.against, given.rounds)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """`newsloom run`: starting, loading a wire while it answers, taking pushes, and resuming.
 
-Usage: python -m benchmarks.embedded [WIRE...]
+Usage: python -m benchmarks.embedded [WIRE...] [--against CHECKOUT] [--rounds N]
 """
 
+import argparse
 import json
 import os
 import subprocess
@@ -12,11 +13,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL
 
 import httpx
 import numpy as np
 
+from benchmarks._comparing import HERE, Figures, add_options, compare, environment_of
 from newsloom.sample import ARTICLES
 
 WIRES = Path(__file__).resolve().parents[2] / "shared/data/wires"
@@ -26,10 +30,11 @@ CALLS = 100
 
 
 class Run:
-    def __init__(self, wire: Path, data: Path) -> None:
+    def __init__(self, wire: Path, data: Path, checkout: Path = HERE) -> None:
         self._started = time.perf_counter()
         command = [*NEWSLOOM, "run", wire, "--data", data, "--port", "0"]
-        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        env = os.environ | environment_of(checkout)
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env)
         self.serving_s, entry = self.until("serving")
         self.grpc = entry["grpc"]
         self.http = httpx.Client(base_url=entry["viewer"], trust_env=False, timeout=600)
@@ -51,8 +56,8 @@ class Run:
 
 
 @contextmanager
-def running(wire: Path, data: Path) -> Iterator[Run]:
-    run = Run(wire, data)
+def running(wire: Path, data: Path, checkout: Path = HERE) -> Iterator[Run]:
+    run = Run(wire, data, checkout)
     try:
         yield run
     finally:
@@ -65,17 +70,20 @@ def timed(call: Callable[..., httpx.Response], path: str, **body: object) -> flo
     return time.perf_counter() - started
 
 
-def spread(seconds: list[float]) -> str:
-    return "p50 {:.1f} ms, p95 {:.1f} ms, worst {:.0f} ms".format(
-        *np.percentile(seconds, [50, 95, 100]) * 1000
-    )
+def spread(name: str, seconds: list[float]) -> Figures:
+    p50, p95 = np.percentile(seconds, [50, 95]) * 1000
+    return {f"{name}, p50 ms": p50, f"{name}, p95 ms": p95}
 
 
-def show(name: str, figure: str) -> None:
-    print(f"  {name:30}{figure}", flush=True)
+def thread_seconds(wire: Path, checkout: Path) -> float:
+    started, env = time.perf_counter(), os.environ | environment_of(checkout)
+    command = [*NEWSLOOM, "thread", wire, "--format", "jsonl"]
+    subprocess.run(command, stdout=DEVNULL, stderr=DEVNULL, env=env, check=True)
+    return time.perf_counter() - started
 
 
-def load(run: Run, batch_s: float) -> int:
+def load(run: Run) -> tuple[float, int, list[float]]:
+    """The seconds until all is served, the articles, and how long a reader waited meanwhile."""
     waits: list[float] = []
     loaded = threading.Event()
 
@@ -88,54 +96,54 @@ def load(run: Run, batch_s: float) -> int:
     seconds, entry = run.until("caught up")
     loaded.set()
     reader.join()
-    rate = entry["updates"] / (seconds - run.serving_s)
-    show("start to serving", f"{run.serving_s:.1f} s")
-    show("start to all threaded", f"{seconds:.1f} s, {rate:,.0f} articles a second once serving")
-    show("  against `newsloom thread`", f"{seconds / batch_s:.1f} times its {batch_s:.1f} s")
-    show("listing threads meanwhile", spread(waits))
-    return entry["updates"]
+    return seconds, entry["updates"], waits
 
 
-def measure(wire: Path, data: Path) -> None:
-    print(wire.name)
-    started = time.perf_counter()
-    command = [*NEWSLOOM, "thread", wire, "--format", "jsonl"]
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    batch_s = time.perf_counter() - started
+def measure(wire: Path, checkout: Path) -> Figures:
+    batch_s = thread_seconds(wire, checkout)
     drafts = [json.loads(line) for line in ARTICLES.read_text().splitlines()[:CALLS]]
     drafts = [{"title": draft["title"], "body": draft["body"]} for draft in drafts]
-    with running(wire, data) as run:
-        articles = load(run, batch_s)
-        calls = {
-            "match a draft": ("match", drafts),
-            "push, until served": ("articles", [d | {"id": str(n)} for n, d in enumerate(drafts)]),
-            "kill, until erased": (
-                "articles",
-                [{"id": str(n), "status": "canceled"} for n in range(20)],
-            ),
-        }
-        for name, (path, bodies) in calls.items():
-            show(name, spread([timed(run.http.post, path, json=each) for each in bodies]))
-        stop_s, peak = run.stop()
-    size = sum(path.stat().st_size for path in data.rglob("*.sqlite"))
-    show("stop", f"{stop_s:.1f} s")
-    show("peak memory", f"{peak:,.0f} MB")
-    show("data folder", f"{size / 1e6:,.1f} MB, {size / articles:,.0f} bytes an article")
-    with running(wire, data) as run:
-        show("restart to serving", f"{run.serving_s:.1f} s")
+    calls = {
+        "Match a draft": ("match", drafts),
+        "Push, until served": ("articles", [d | {"id": str(n)} for n, d in enumerate(drafts)]),
+        "Kill, until erased": (
+            "articles",
+            [{"id": str(n), "status": "canceled"} for n in range(20)],
+        ),
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(scratch, "data")
+        with running(wire, data, checkout) as run:
+            seconds, articles, waits = load(run)
+            figures = {
+                "`newsloom thread`, s": batch_s,
+                "Start to serving, s": run.serving_s,
+                "Start until all is served, s": seconds,
+                "  as a multiple of `newsloom thread`": seconds / batch_s,
+                "  articles a second, once serving": articles / (seconds - run.serving_s),
+                **spread("  listing threads meanwhile", waits),
+            }
+            for name, (path, bodies) in calls.items():
+                figures |= spread(name, [timed(run.http.post, path, json=each) for each in bodies])
+            figures["Stop, s"], figures["Peak memory, MB"] = run.stop()
+        size = sum(path.stat().st_size for path in data.rglob("*.sqlite"))
+        figures["Data folder, bytes an article"] = size / articles
+        with running(wire, data, checkout) as run:
+            return figures | {"Restart to serving, s": run.serving_s}
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description="Benchmark `newsloom run`.")
     usual = [ARTICLES, WIRES / "reuters-1987.jsonl.gz", WIRES / "headlines-2011.jsonl.gz"]
-    with tempfile.TemporaryDirectory() as scratch:
-        with running(ARTICLES, Path(scratch, "compiling")) as run:
-            run.until("caught up")
-        subprocess.run([*NEWSLOOM, "thread", ARTICLES], stdout=subprocess.DEVNULL, check=True)
-        for number, wire in enumerate(list(map(Path, sys.argv[1:])) or usual):
-            if wire.exists():
-                measure(wire, Path(scratch, str(number)))
-            else:
-                print(f"{wire.name}: skipped, since it is absent")
+    parser.add_argument("wires", nargs="*", type=Path, default=usual, metavar="WIRE")
+    add_options(parser, rounds=1)
+    given = parser.parse_args()
+    for checkout in filter(None, (HERE, given.against)):
+        measure(ARTICLES, checkout)  # which compiles its loops
+    for wire in given.wires:
+        print(wire.name if wire.exists() else f"{wire.name}: skipped, since it is absent")
+        if wire.exists():
+            compare(partial(measure, wire), given.against, given.rounds)
 
 
 if __name__ == "__main__":
