@@ -14,7 +14,8 @@ _REWRITE = re.compile(r"(?:UPDATE|WRAPUP) ?(\d\d?)")
 
 def is_sidebar(title: str) -> bool:
     """It asks a question, or is labelled as comment or background, and so is not the news."""
-    return "?" in title or _SIDEBAR.match(title) is not None
+    has_mark = "-" in title or ":" in title or "–" in title or "|" in title
+    return "?" in title or (has_mark and _SIDEBAR.match(title) is not None)
 
 
 def rewrites(prefix: str) -> int:

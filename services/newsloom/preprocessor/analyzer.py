@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,10 +33,12 @@ from newsloom.preprocessor.term_extraction import Extract, extract_terms, list_u
 from newsloom.preprocessor.title_labels import without_labels
 from newsloom.preprocessor.tokenizer import scan
 from newsloom.preprocessor.vocabulary import Vocabulary
+from newsloom.runtime.spooling.spool import sizes_of, stretches
 
 _CHUNK_BYTES = 1 << 19  # of text at a time, so that its tokens stay in the processor's cache
 _LANGUAGES_KEPT = 128
 
+Sections = tuple[bytes, bytes]  # the title and the body
 Part = tuple[list[int], AnalyzedBatch]  # some of a batch's rows, and their analysis
 
 
@@ -66,10 +69,11 @@ class Analyzer:
         `every_use` gives a row for each word that has a term, which shows what stands together.
         """
         extract = list_uses if every_use else extract_terms
+        sections = _sections(articles, keep_labels=self._profile != "default")
         with self._lock:
-            parts, corrected = self._as_declared(articles, extract)
+            parts, corrected = self._as_declared(articles, sections, extract)
             for language, rows in corrected.items():
-                parts += [part for part, _ in self._read(articles, rows, language, extract)]
+                parts += [part for part, _ in self._read(articles, sections, rows, language, extract)]
         whole = AnalyzedBatch.joined([batch for _, batch in parts])
         read = np.array([row for rows, _ in parts for row in rows], np.int64)
         if not np.array_equal(read, np.arange(len(articles))):
@@ -77,21 +81,21 @@ class Analyzer:
             np.maximum.at(latest, read, np.arange(len(read)))
             whole = whole.take(latest)
         if not every_use:
-            self._add_vectors(articles, whole.signatures)
+            self._add_vectors(sections, whole.signatures)
         return whole
 
-    def _add_vectors(self, articles: Sequence[Article], signatures: NDArray[np.void]) -> None:
+    def _add_vectors(self, sections: list[Sections], signatures: NDArray[np.void]) -> None:
         """By default English needs none, since the threader has its own from the terms."""
         if self._encode:
-            signatures["encoder"], rows = ENCODERS.index("multilingual"), np.arange(len(articles))
+            signatures["encoder"], rows = ENCODERS.index("multilingual"), np.arange(len(sections))
         else:
             rows = np.flatnonzero(signatures["language"] != ENGLISH)
         if len(rows):
-            texts = [opening(*_sections(articles[row], keep_labels=False)) for row in rows.tolist()]
+            texts = [opening(*sections[row]) for row in rows.tolist()]
             signatures["vector"][rows] = (self._encode or piece_table.encode)(texts)
 
     def _as_declared(
-        self, articles: Sequence[Article], extract: Extract
+        self, articles: Sequence[Article], sections: list[Sections], extract: Extract
     ) -> tuple[list[Part], dict[str, list[int]]]:
         """Reads each in its declared language, else in English; lists those that are another."""
         declared: dict[str, list[int]] = defaultdict(list)
@@ -101,7 +105,7 @@ class Analyzer:
         corrected: dict[str, list[int]] = defaultdict(list)
         for tag, rows in declared.items():
             assumed = primary_language(tag) or "en"
-            for part, doubts in self._read(articles, rows, assumed, extract):
+            for part, doubts in self._read(articles, sections, rows, assumed, extract):
                 parts.append(part)
                 for row in doubts:
                     if (found := language_id.detect(articles[row], assumed)) != assumed:
@@ -115,16 +119,16 @@ class Analyzer:
         return parts, corrected
 
     def _read(
-        self, articles: Sequence[Article], rows: list[int], language: str, extract: Extract
+        self, articles: Sequence[Article], sections: list[Sections], rows: list[int], language: str, extract: Extract
     ) -> Iterator[tuple[Part, list[int]]]:
         """Chunk by chunk, with the rows that may not be in this language."""
         vocabulary = self._vocabulary(language)
         is_default = self._profile == "default"
-        for chunk, sections in _chunks(articles, rows, keep_labels=not is_default):
+        for chunk, texts in _chunks(sections, rows):
             if language == "ja" and self._profile == "paper":
-                scanned = scan_japanese(sections, vocabulary)
+                scanned = scan_japanese(texts, vocabulary)
             else:
-                scanned = scan(sections, spaced_thousands=language in DECIMAL_COMMA)
+                scanned = scan(texts, spaced_thousands=language in DECIMAL_COMMA)
                 self._spellings.look_up(scanned, vocabulary)
             traits = np.zeros(len(chunk), TRAITS)
             mark_names(scanned.tokens, scanned.bounds, traits)
@@ -134,14 +138,14 @@ class Analyzer:
             terms, bounds = extract(scanned)
             add_traits(scanned, traits)
             traits["form"] |= SINCE_FORMAT_1
-            traits["form"][[is_sidebar(articles[row].title) for row in chunk]] |= SIDEBAR
+            read = [articles[row] for row in chunk]
+            traits["form"][[is_sidebar(article.title) for article in read]] |= SIDEBAR
             if not is_default:
                 terms["flags"] &= IN_TITLE | IN_LEAD
             signatures = np.zeros(len(chunk), SIGNATURE)
             if is_default:
                 signatures["language"] = language_number(language)
                 add_sounds(scanned, language, signatures["sounds"])
-            read = [articles[row] for row in chunk]
             batch = AnalyzedBatch(read, terms, bounds, traits, signatures)
             yield (chunk, batch), [chunk[at] for at in language_id.doubtful(scanned, language)]
 
@@ -152,22 +156,16 @@ class Analyzer:
         return VOCABULARIES[self._profile](language, stop_words)
 
 
-def _sections(article: Article, keep_labels: bool) -> tuple[bytes, bytes]:
-    if article.status in WITHDRAWALS:
-        return b"", b""
-    title = article.title.encode() if keep_labels else without_labels(article)
-    return title, article.body.encode()
+def _sections(articles: Sequence[Article], keep_labels: bool) -> list[Sections]:
+    return [
+        (b"", b"")
+        if one.status in WITHDRAWALS
+        else (one.title.encode() if keep_labels else without_labels(one), one.body.encode())
+        for one in articles
+    ]
 
 
-def _chunks(
-    articles: Sequence[Article], rows: list[int], keep_labels: bool
-) -> Iterator[tuple[list[int], list[bytes]]]:
-    sections: list[bytes] = []
-    first = size = 0
-    for last, row in enumerate(rows, start=1):
-        title, body = _sections(articles[row], keep_labels)
-        sections += title, body
-        size += len(title) + len(body)
-        if size >= _CHUNK_BYTES or last == len(rows):
-            yield rows[first:last], sections
-            sections, first, size = [], last, 0
+def _chunks(sections: list[Sections], rows: list[int]) -> Iterator[tuple[list[int], list[bytes]]]:
+    texts = list(chain.from_iterable(map(sections.__getitem__, rows)))
+    for some in stretches(sizes_of(texts).reshape(-1, 2).sum(1), _CHUNK_BYTES):
+        yield rows[some], texts[2 * some.start : 2 * some.stop]

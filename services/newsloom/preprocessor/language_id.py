@@ -20,6 +20,7 @@ from newsloom.preprocessor.tokens import (
     UNCOMMON,
     Scanned,
 )
+from newsloom.runtime.model_cache import Arrays, unpacked_arrays
 
 _COUNTED = ("words", "stopped", "english", "long", "foreign", "figures")
 _COUNTS = np.dtype([(name, "<i8") for name in _COUNTED])
@@ -30,6 +31,7 @@ _SAMPLE_CHARACTERS = 1000
 _ODDS_UNDECLARED = 100
 _ODDS_DECLARED = 10_000
 _FIRST_NON_LATIN_BYTE = 0xCE
+_MODEL_PARTS = "nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row"
 
 
 def doubtful(scanned: Scanned, language: str) -> list[int]:
@@ -62,12 +64,19 @@ def detect(article: Article, assumed: str) -> str:
 
 @cache
 def _model() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
 
-    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    # The rest are dialects and creoles, which draw terse English and the major languages alike.
-    model.set_languages([code for code in model.labels if len(code) == 2])
-    return model
+    def unpack() -> Arrays:
+        model = LanguageIdentifier.from_model_file(MODEL_FILE)
+        # The rest are dialects and creoles, which draw terse English and the major languages alike.
+        model.set_languages([code for code in model.labels if len(code) == 2])
+        return {name: np.ascontiguousarray(getattr(model, name)) for name in _MODEL_PARTS}
+
+    parts = dict(unpacked_arrays(MODEL_DIR / MODEL_FILE, _MODEL_PARTS, unpack))
+    # It reads these one number at a time, which is slow with numpy's own.
+    plain = {name: parts.pop(name).data for name in _MODEL_PARTS if name.startswith("tk_")}
+    classes = parts.pop("nb_classes").tolist()
+    return LanguageIdentifier(**parts, **plain, nb_classes=classes, norm_probs=True)
 
 
 @compiled_in_place

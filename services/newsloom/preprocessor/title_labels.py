@@ -5,7 +5,15 @@ from functools import lru_cache
 
 from newsloom.contracts.articles_pb2 import Article
 
-_SEPARATOR = re.compile(r"( [-–—·•»›/~] | -- | ?(?:\||｜|::) ?|: |^\[|\] ?| [(\[]|\)$)")
+# " - ", " -- ", a bar or "::" with any spaces, ": ", and brackets. It opens with one set of
+# characters, which `re` searches for far faster than for alternatives.
+_SEPARATOR = re.compile(
+    r"""([ |｜:\[\])](?:
+        (?<=\ )(?:[-–—·•»›/~]\ | --\ | (?:[|｜]|::)\ ? | [(\[])
+        | (?<=[|｜\]])\ ? | (?<=:)(?::\ ?|\ ) | (?<=^\[) | (?<=\))$
+    ))""",
+    re.VERBOSE,
+)
 _MAY_BE_PARTED = re.compile(r"[-–—·•»›/~:|｜\])](?:[ :]|(?<=[|｜\])]))").search
 _DASHES = frozenset({"-", "–", "—", "--", "/"})
 _BARS = frozenset({"|", "｜", "::", "·", "•", "»", "›"})
@@ -43,9 +51,12 @@ def without_labels(article: Article) -> bytes:
     if len(title) > _LONGEST_TITLE or not _MAY_BE_PARTED(title):
         return title.encode()
     pieces = _SEPARATOR.split(title)
-    outlet = _outlet_keys(article.source, "".join(article.url.split("/", 3)[2:3]))
     parts = pieces[::2]
-    if not any(_may_be_label(part, outlet) for part in parts):
+    outlet = _outlet_keys(article.source, "".join(article.url.split("/", 3)[2:3]))
+    for part in parts:
+        if part and part.count(" ") < _MOST_OUTLET_WORDS and _may_be_label(part, outlet):
+            break
+    else:
         return title.encode()
     first, last = _headline(parts, [gap.strip() for gap in pieces[1::2]], outlet, article)
     before, kept = "".join(pieces[: 2 * first]), "".join(pieces[2 * first : 2 * last + 1])
@@ -54,8 +65,6 @@ def without_labels(article: Article) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _may_be_label(part: str, outlet: frozenset[str]) -> bool:
-    if not part or part.count(" ") >= _MOST_OUTLET_WORDS:
-        return False
     is_section = _SECTIONS.issuperset(_WORD.findall(part.casefold()))
     return is_section or _is_paper(part) or not outlet.isdisjoint(_keys(part))
 

@@ -10,7 +10,7 @@ _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
 
 def printable(text: str) -> str:
     """The text on one line, with no escape sequences."""
-    return _UNPRINTABLE.sub(" ", text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(" ", text)
 
 
 def text_cell(text: str) -> str:

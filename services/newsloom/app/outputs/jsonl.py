@@ -1,5 +1,6 @@
 """A line of JSON for each article."""
 
+import io
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,7 +14,11 @@ from newsloom.runtime.spooling.spool import Rows
 
 def render(result: Result, spread: Spread = map) -> Iterable[bytes]:
     def lines(rows: Rows) -> bytes:
-        return b"\n".join([*map(orjson.dumps, records(result.view(rows, titled=False))), b""])
+        # One at a time, since each comes in a buffer of several kilobytes.
+        written = io.BytesIO()
+        for record in records(result.view(rows, titled=False)):
+            written.write(orjson.dumps(record, None, orjson.OPT_APPEND_NEWLINE))
+        return written.getvalue()
 
     return spread(lines, result.parts())
 

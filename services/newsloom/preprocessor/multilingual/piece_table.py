@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from newsloom.domain.signature import MEANING_SIZE
 from newsloom.preprocessor.multilingual.vectors import direction
+from newsloom.runtime.model_cache import Arrays, unpacked_arrays
 
 TABLE_FILE = Path(__file__).with_name("piece_table.npy")
 PIECES_FILE = Path(__file__).with_name("pieces.model.xz")  # the encoder's own, for SentencePiece
@@ -39,5 +40,8 @@ def encode(texts: Sequence[str]) -> NDArray[np.int8]:
 def _loaded() -> tuple[Any, NDArray[np.void]]:
     from sentencepiece import SentencePieceProcessor
 
-    model = lzma.decompress(PIECES_FILE.read_bytes())
-    return SentencePieceProcessor(model_proto=model), np.load(TABLE_FILE)
+    def unpack() -> Arrays:
+        return {"model": np.frombuffer(lzma.decompress(PIECES_FILE.read_bytes()), np.uint8)}
+
+    model = unpacked_arrays(PIECES_FILE, ["model"], unpack)["model"].tobytes()
+    return SentencePieceProcessor(model_proto=model), np.asarray(np.load(TABLE_FILE, "r"))
