@@ -73,7 +73,9 @@ class Analyzer:
         with self._lock:
             parts, corrected = self._as_declared(articles, sections, extract)
             for language, rows in corrected.items():
-                parts += [part for part, _ in self._read(articles, sections, rows, language, extract)]
+                parts += [
+                    part for part, _ in self._read(articles, sections, rows, language, extract)
+                ]
         whole = AnalyzedBatch.joined([batch for _, batch in parts])
         read = np.array([row for rows, _ in parts for row in rows], np.int64)
         if not np.array_equal(read, np.arange(len(articles))):
@@ -119,7 +121,12 @@ class Analyzer:
         return parts, corrected
 
     def _read(
-        self, articles: Sequence[Article], sections: list[Sections], rows: list[int], language: str, extract: Extract
+        self,
+        articles: Sequence[Article],
+        sections: list[Sections],
+        rows: list[int],
+        language: str,
+        extract: Extract,
     ) -> Iterator[tuple[Part, list[int]]]:
         """Chunk by chunk, with the rows that may not be in this language."""
         vocabulary = self._vocabulary(language)

@@ -6,12 +6,10 @@ from tempfile import TemporaryDirectory
 
 from newsloom.app.compiling import kernel_compiled_meanwhile
 from newsloom.app.embedded.warm_up import warm
-from newsloom.app.input_flags import Filters
 from newsloom.app.precompile.kernel import compile_kernel
-from newsloom.app.read_files import Files, packed_batches
-from newsloom.app.report import Report
 from newsloom.contracts import lattice_pb2 as pb
 from newsloom.contracts.updates_pb2 import ArticleRecord
+from newsloom.gatherer.admission.from_files import admit_files
 from newsloom.gatherer.feed_names import MAIN
 from newsloom.gatherer.formats.common.options import ReadOptions
 from newsloom.lattice.index.database import Index
@@ -31,14 +29,13 @@ def compile_every_loop() -> None:
     profile = Profile.named()
     with kernel_compiled_meanwhile():
         analyze = Analyzer(profile.name).analyze
-        packed = packed_batches(Files([ARTICLES], ReadOptions(), Filters()), Report())
-        batches = [analyze(each.articles()) for each in packed]
-        record = ArticleRecord(article=batches[0].articles[0], analysis=batches[0].analysis(0))
+        batch = analyze(admit_files([ARTICLES], ReadOptions(), print).articles)
+        record = ArticleRecord(article=batch.articles[0], analysis=batch.analysis(0))
         words_in([record.SerializeToString()])
         articles.warm_up()
         preparation.warm_up()
         warm(analyze, profile)
-        threaded = thread_all(batches, profile)
+        threaded = thread_all([batch], profile)
         _mine(Queries(MemoryIndex(threaded), analyze))
         with TemporaryDirectory() as folder, closing(Index(Path(folder, "index"))) as index:
             index.load(MAIN, threaded)
