@@ -34,7 +34,9 @@ class Run:
         self._started = time.perf_counter()
         command = [*NEWSLOOM, "run", wire, "--data", data, "--port", "0"]
         env = os.environ | environment_of(checkout)
-        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env)
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=env
+        )
         self.serving_s, entry = self.until("serving")
         self.grpc = entry["grpc"]
         self.http = httpx.Client(base_url=entry["viewer"], trust_env=False, timeout=600)

@@ -61,7 +61,7 @@ def up(folder: Path, kafka_port: int, redis_port: int, first_port: int) -> None:
 
     try:
         start(kafka, redis)
-        print("Kafka and Redis are up. Starting the services, which compile the first time.")
+        print("Kafka and Redis are up. Starting the services.")
         start(*map(services.add, KINDS))
     except BaseException:
         down(folder)

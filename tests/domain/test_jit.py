@@ -26,6 +26,17 @@ def scaled(values, at):
     return values[at] * doubled.DOUBLED
 """,
 }
+OUTER = """
+import numpy
+from newsloom.domain.jit import compiled
+from newsloom.service.loop import scaled
+
+@compiled
+def twice(values, at):
+    return 2 * scaled(values, at)
+
+print(twice(numpy.arange(2), 1), len(scaled.stats.cache_hits))
+"""
 CALL = """
 import numpy, sys
 from newsloom.service.loop import scaled
@@ -60,6 +71,18 @@ def test_code_is_compiled_again_only_when_something_compiled_into_it_changes(pac
     (package / "domain/rate.py").write_text("RATE = 20\n")
     assert call(package) == "40 compiled"
     assert "IndexError" in call(package, at=3, NUMBA_BOUNDSCHECK="1")
+
+
+def test_a_loop_that_was_loaded_can_be_compiled_into_another(package):
+    assert call(package) == "4 compiled"
+    loop = package / "service/outer.py"
+    loop.write_text(OUTER)
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "newsloom.service.outer"],
+        cwd=package.parent,
+        capture_output=True,
+    )
+    assert done.stdout == b"8 1\n", done.stderr.decode()
 
 
 def test_processes_that_start_together_compile_once_and_share_the_result(package):

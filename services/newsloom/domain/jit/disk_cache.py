@@ -14,6 +14,7 @@ from numba.core.runtime import _nrt_python
 from newsloom.domain.jit.source_stamp import source_stamp
 
 PORTABLE_CPU = "generic"  # code for it uses only the features that are named with it
+_NO_BITCODE = binding.parse_assembly("").as_bitcode()
 
 # Any loop's wrapper may call numba's runtime, and only the compiler would have registered that.
 for _name, _address in _nrt_python.c_helpers.items():
@@ -45,6 +46,15 @@ class _ReadOnlyLocator(caching.InTreeCacheLocator):
 
 class _CacheImpl(caching.CompileResultCacheImpl):
     _locator_classes = [*caching.CacheImpl._locator_classes, _ReadOnlyLocator]  # noqa: RUF012
+
+    def rebuild(self, context: Any, stored: Any) -> Any:
+        """The bitcode beside the machine code is read only if another loop is compiled with it."""
+        (name, kind, (code, bitcode)), function, *rest = stored
+        symbols = {function.llvm_func_name, function.llvm_cpython_wrapper_name}
+        context.codegen()._engine._defined_symbols |= symbols
+        result = super().rebuild(context, ((name, kind, (code, _NO_BITCODE)), function, *rest))
+        result.library._get_module_for_linking = lambda: binding.parse_bitcode(bitcode)
+        return result
 
 
 class _Cache(caching.FunctionCache):
