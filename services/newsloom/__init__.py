@@ -21,8 +21,11 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'newsloom' has no attribute {name!r}")
     from importlib import import_module
 
+    from newsloom.runtime.gc_tuning import tuned_meanwhile
+
     module = "chain_search" if name == "chains" else "threader"
-    return getattr(import_module(f"newsloom.app.library.{module}"), name)
+    with tuned_meanwhile():
+        return getattr(import_module(f"newsloom.app.library.{module}"), name)
 
 
 def __dir__() -> list[str]:

@@ -3,7 +3,7 @@
 import random
 import threading
 
-from newsloom.app.input_flags import Filters
+from newsloom.app.filters import Filters
 from newsloom.app.read_files import Intake
 from newsloom.app.report import Report
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, STATUS_WITHHELD, Article

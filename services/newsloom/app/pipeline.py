@@ -13,13 +13,13 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from newsloom.app.fork_reader import in_child_process
 from newsloom.app.read_files import Files, PackedBatch, packed_batches
 from newsloom.app.report import Report
 from newsloom.contracts.articles_pb2 import Article
+from newsloom.runtime.gc_tuning import BATCH_SWITCH_SECONDS
 from newsloom.runtime.spooling.articles import AnalyzedSpool, Packed, unpacked
 from newsloom.runtime.spooling.spool import IN_MEMORY
 
@@ -30,10 +30,9 @@ if TYPE_CHECKING:
     from newsloom.threader.batch_run import Prepared
     from newsloom.threader.profile import Profile
 
-__all__ = ["Files", "thread_files", "thread_packed", "tuned_meanwhile"]
+__all__ = ["Files", "thread_files", "thread_packed"]
 
 _BATCHES_AHEAD = 8
-_SWITCH_SECONDS = 0.0005  # the threader waits this long after each compiled call
 
 
 class _Ready(NamedTuple):
@@ -75,24 +74,10 @@ def thread_packed(
     return Result(outcome.threading(), spool, profile)
 
 
-@contextmanager
-def tuned_meanwhile() -> Iterator[None]:
-    """As `_tune_process`, in a program that is not ours."""
-    was_collecting, interval = gc.isenabled(), sys.getswitchinterval()
-    gc.disable()
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(interval)
-        if was_collecting:
-            gc.enable()
-
-
 def _tune_process() -> None:
-    gc.disable()  # all that is made here lives to the end, so collecting only costs time
+    gc.disable()  # no article is part of a cycle, so collecting only costs time
     atexit.register(gc.freeze)  # Python collects as it exits, even so
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.setswitchinterval(BATCH_SWITCH_SECONDS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
 
 
@@ -118,6 +103,7 @@ def _threaded(
 def _analyzed(
     arriving: Iterator[PackedBatch], profile: Profile, given: Analyzer | None
 ) -> Iterator[_Ready]:
+    from newsloom.app.outputs.view import load_loops
     from newsloom.app.threading_settings import analyzer_for
     from newsloom.threader.batch_run import Prepared
 
@@ -126,6 +112,7 @@ def _analyzed(
 
     def analyze_next() -> _Ready | None:
         if (arrived := next(arriving, None)) is None:
+            load_loops(profile)  # for the output, while the engine takes the last batches
             return None
         batch = analyzer.analyze(unpacked(arrived.records))
         return _Ready(arrived, Prepared.of(batch), Packed.of(batch.articles))

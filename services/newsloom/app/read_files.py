@@ -5,7 +5,7 @@ so their articles are sent on while the reading goes on, and sent again if that 
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsloom.app.input_flags import Filters
+from newsloom.app.filters import Filters
 from newsloom.app.report import Report, counted
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.domain.errors import UserError
@@ -68,22 +68,28 @@ class Intake:
 
     def __init__(self, witness: Witness | None = None) -> None:
         self._arrivals, self._witness = SpooledArrivals(), witness
+        self._is_early = True  # whether the reading goes on, and all so far were in order
+        self._ready: SimpleQueue[Rows | None] = SimpleQueue()  # rows to send early, and then None
         self._start()
 
     def packed_batches(
         self, parts: Iterable[Part], filters: Filters, report: Report
     ) -> Iterator[PackedBatch]:
+        """The reading starts now, on a thread of its own."""
+        pool = ThreadPoolExecutor(1)
+        reading = pool.submit(self._read, parts)
+        pool.shutdown(wait=False)
+        return self._batches(reading, filters, report)
+
+    def _batches(
+        self, reading: Future[None], filters: Filters, report: Report
+    ) -> Iterator[PackedBatch]:
         arrivals, sent = self._arrivals, 0
-        ready: SimpleQueue[Rows | None] = SimpleQueue()
-        with ThreadPoolExecutor(1) as pool:
-            reading = pool.submit(self._read, parts, ready.put)
-            while (in_order := ready.get()) is not None:
-                if filters != Filters() or reading.done():
-                    break
-                for rows in arrivals.in_batches(in_order):
-                    yield PackedBatch(Packed.of(self._admit(rows, now_ms())).records)
-                    sent += len(rows)
-            reading.result()
+        while (read := self._ready.get()) is not None and self._is_early and filters == Filters():
+            for rows in arrivals.in_batches(read):
+                yield PackedBatch(Packed.of(self._admit(rows, now_ms())).records)
+                sent += len(rows)
+        reading.result()
         report.clear()
         if report.skipped and not len(arrivals):
             raise UserError("no article could be read")
@@ -111,19 +117,18 @@ class Intake:
         self._admission = SpooledAdmission(FILES_FEED, MAIN, self._arrivals)
         self._held: set[str] = set()
 
-    def _read(self, parts: Iterable[Part], ready: Callable[[Rows | None], None]) -> None:
-        """Tells `ready` of the rows for as long as they are in order, and then of None."""
-        latest, in_order = 1, True
+    def _read(self, parts: Iterable[Part]) -> None:
+        latest = 1
         try:
             for articles, delivery in parts:
                 first = len(self._arrivals)
                 times = [latest, *self._arrivals.add(articles, delivery)]
-                in_order = in_order and times == sorted(times) and times[-1] <= now_ms()
-                latest = times[-1]
-                if in_order:
-                    ready(np.arange(first, len(self._arrivals)))
+                self._is_early &= times == sorted(times) and (latest := times[-1]) <= now_ms()
+                if self._is_early:
+                    self._ready.put(np.arange(first, len(self._arrivals)))
         finally:
-            ready(None)
+            self._is_early = False
+            self._ready.put(None)
 
     def _admit(self, rows: Rows, now: int) -> list[Article]:
         arrivals, admitted = self._admission.admit(rows, now)

@@ -7,8 +7,6 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import Self
 
-import typer
-
 from newsloom.app.exits import SKIPPED, warn
 from newsloom.domain.errors import Problem
 
@@ -39,7 +37,9 @@ class Report:
         self.clear()
         if kind is None and self.skipped:
             warn(f"{counted(self.skipped, 'record')} skipped")
-            raise typer.Exit(SKIPPED)
+            from typer import Exit  # the library never needs it
+
+            raise Exit(SKIPPED)
 
     def problem(self, problem: Problem) -> None:
         self.skipped += 1

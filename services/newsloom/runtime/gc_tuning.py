@@ -4,10 +4,13 @@ import ctypes
 import gc
 import platform
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 # A thread gives up the interpreter's lock at each row or packet, and may wait this long for it.
 SWITCH_SECONDS = 0.0005
+BATCH_SWITCH_SECONDS = 0.0002  # a batch gives it up at each call of numpy
 YOUNG_OBJECTS = 20_000
 M_MMAP_THRESHOLD, MAPPED_BYTES = -3, 256 << 10
 
@@ -21,6 +24,24 @@ def shorten_pauses() -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS)
+
+
+@contextmanager
+def tuned_meanwhile() -> Iterator[None]:
+    """For a batch of work in a program that is not ours, whose settings are then put back."""
+    was_collecting, interval = gc.isenabled(), sys.getswitchinterval()
+    gc.disable()
+    sys.setswitchinterval(BATCH_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        if was_collecting:
+            if gc.get_count()[0] > YOUNG_OBJECTS and not gc.get_freeze_count():
+                # This makes all objects old at once, where a collection would go through them.
+                gc.freeze()
+                gc.unfreeze()
+            gc.enable()
 
 
 @cache

@@ -3,8 +3,8 @@ from importlib import import_module
 import pytest
 
 from newsloom import sample
+from newsloom.app.filters import Filters
 from newsloom.app.fork_reader import on_two_cores
-from newsloom.app.input_flags import Filters
 from newsloom.app.pipeline import thread_packed
 from newsloom.app.read_files import Files, PackedBatch, packed_batches
 from newsloom.app.report import Report

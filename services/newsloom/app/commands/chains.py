@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from newsloom.app.filters import Filters
 from newsloom.app.input_flags import (
     Categories,
     Columns,
     DateOrder,
     Encoding,
-    Filters,
     Since,
     Until,
     Zone,

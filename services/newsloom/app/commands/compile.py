@@ -24,7 +24,7 @@ def compile_loops(
 
         compile_portably(warn)
     else:
-        from newsloom.app.pipeline import tuned_meanwhile
+        from newsloom.runtime.gc_tuning import tuned_meanwhile
 
         with tuned_meanwhile():
             from newsloom.app.precompile.every_loop import compile_every_loop

@@ -13,7 +13,7 @@ from newsloom.app.mining import flags, printing
 from newsloom.app.mining.chain_question import ChainQuestion
 from newsloom.app.mining.source import ANALYSES
 from newsloom.app.outputs.jsonl import iso_times
-from newsloom.app.pipeline import thread_packed, tuned_meanwhile
+from newsloom.app.pipeline import thread_packed
 from newsloom.app.report import counted
 from newsloom.app.threading_settings import load_profile
 from newsloom.contracts import lattice_pb2 as pb
@@ -23,6 +23,7 @@ from newsloom.gatherer.formats.common.options import DateOrder
 from newsloom.lattice.index.in_memory import MemoryIndex
 from newsloom.lattice.queries import Queries
 from newsloom.preprocessor.analyzer import Analyzer
+from newsloom.runtime.gc_tuning import tuned_meanwhile
 from newsloom.runtime.printable import printable
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 Row = dict[Any, Any]
 
-_AS_IT_IS = frozenset({str, int, bool, type(None)})
+AS_IT_IS = frozenset({str, int, bool, type(None)})
 _MISSING = frozenset({"NAType", "NaTType"})  # of pandas
 
 
@@ -34,7 +34,7 @@ def as_row(given: Any) -> Row:
 def as_record(row: Row) -> dict[str, Any]:
     """With only such values as JSON could have held."""
     return {
-        str(name): value if type(value) in _AS_IT_IS else _plain(value)
+        str(name): value if type(value) in AS_IT_IS else _plain(value)
         for name, value in row.items()
     }
 
@@ -51,7 +51,7 @@ def _pandas_rows(frame: Any) -> list[Row]:
 
 
 def _plain(value: Any) -> Any:
-    if type(value) in _AS_IT_IS:
+    if type(value) in AS_IT_IS:
         return value
     if isinstance(value, Mapping):
         return as_record(dict(value))

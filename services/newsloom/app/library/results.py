@@ -1,6 +1,7 @@
 """What `newsloom.thread` gives: articles and threads as plain data, and as a tree to read."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -12,8 +13,8 @@ from newsloom.app.library.frames import Row
 from newsloom.app.library.table import DESCRIPTION, Table
 from newsloom.app.outputs import jsonl, text
 from newsloom.app.outputs.result import Result
-from newsloom.app.pipeline import tuned_meanwhile
 from newsloom.app.report import counted
+from newsloom.runtime.gc_tuning import tuned_meanwhile
 from newsloom.runtime.spooling.spool import Rows
 
 THREADS_SHOWN = 20
@@ -37,8 +38,9 @@ class Threads:
     def articles(self) -> list[Row]:
         """One for each row, in the order given: its own columns, and where it was threaded."""
         table = self._table
-        with tuned_meanwhile():
-            records = chain.from_iterable(map(self._records, self._result.parts()))
+        # Much of the work is in compiled loops, which let go of the interpreter's lock.
+        with tuned_meanwhile(), ThreadPoolExecutor(2) as pool:
+            records = chain.from_iterable(pool.map(self._records, self._result.parts()))
             by_key = dict(zip(self._keys, records, strict=True))
             articles = []
             for number, reason in enumerate(self._left_out):

@@ -7,8 +7,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from newsloom.app.input_flags import Filters
-from newsloom.app.library.frames import Row, as_record
+from newsloom.app.filters import Filters
+from newsloom.app.library.frames import AS_IT_IS, Row, as_record
 from newsloom.app.read_files import Intake, PackedBatch
 from newsloom.app.report import Report
 from newsloom.contracts.articles_pb2 import Article
@@ -29,6 +29,7 @@ from newsloom.gatherer.formats.json_documents import each_object
 DESCRIPTION = ("title", "published", "source", "url")
 # For these reasons a row comes back with its id alone, since its words may reach nothing.
 _WORDLESS = ("withdrawn", "embargoed")
+_TEXT = frozenset({str})
 
 
 class Table:
@@ -82,10 +83,7 @@ class Table:
     ) -> Iterator[PackedBatch]:
         delivery = Delivery((), "jsonl")
         parts = ((articles, delivery) for articles in in_parts(self.read(rows, report)))
-        for batch in Intake(self.note_arrivals).packed_batches(parts, filters, report):
-            if batch.starts_again:
-                self.held, self._sent = {}, {}
-            yield batch
+        return map(self._watch, Intake(self.note_arrivals).packed_batches(parts, filters, report))
 
     def note_arrivals(
         self, places: Sequence[int], articles: Sequence[Article], admitted: Admitted
@@ -153,7 +151,14 @@ class Table:
                 joined[_free_name(name, joined)] = row[name]
         return joined
 
+    def _watch(self, batch: PackedBatch) -> PackedBatch:
+        if batch.starts_again:
+            self.held, self._sent = {}, {}
+        return batch
+
     def _record(self, row: Row) -> dict[str, Any]:
+        if _TEXT.issuperset(map(type, row)) and AS_IT_IS.issuperset(map(type, row.values())):
+            return row
         record = as_record(row)
         if isinstance(record.get(name := str(self._id_column(*row))), list):
             record[name] = str(record[name])  # a tuple may be an id

@@ -11,7 +11,7 @@ from newsloom.app.library.messages import reporting
 from newsloom.app.library.results import Threads
 from newsloom.app.library.table import Table, filters_of
 from newsloom.app.outputs.result import Result
-from newsloom.app.pipeline import thread_packed, tuned_meanwhile
+from newsloom.app.pipeline import thread_packed
 from newsloom.app.threading_settings import analyzer_for, load_profile
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.gatherer.admission.decider import Admission
@@ -20,6 +20,7 @@ from newsloom.gatherer.admission.embargo import end_of
 from newsloom.gatherer.admission.from_files import now_ms
 from newsloom.gatherer.feed_names import FILES_FEED, MAIN
 from newsloom.gatherer.formats.common.options import DateOrder
+from newsloom.runtime.gc_tuning import tuned_meanwhile
 from newsloom.runtime.spooling.articles import AnalyzedSpool, Packed, unpacked
 from newsloom.threader.batch_run import Prepared
 from newsloom.threader.engine import Engine

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.terms import DIFFERENTIA
 from newsloom.domain.threaded_batch import ThreadedBatch
 from newsloom.domain.words import GENUS_LIMIT, News, Words
@@ -15,6 +16,14 @@ from newsloom.runtime.printable import printable
 from newsloom.threader.profile import Profile
 
 _LONGEST_HEADLINE = 200
+
+
+def load_loops(profile: Profile) -> None:
+    _words(AnalyzedBatch.of([], []), profile).news([], [])
+
+
+def _words(batch: AnalyzedBatch, profile: Profile) -> Words:
+    return Words(batch, None if profile.paper else GENUS_LIMIT)
 
 
 class View:
@@ -35,7 +44,7 @@ class View:
         # This spares finding what is new in the other articles.
         is_other = np.repeat(~self._is_own, np.diff(batch.bounds))
         batch.terms["flags"] &= ~(is_other * np.uint8(DIFFERENTIA))
-        return Words(batch, None if self._profile.paper else GENUS_LIMIT)
+        return _words(batch, self._profile)
 
     @cached_property
     def ids(self) -> list[Any]:

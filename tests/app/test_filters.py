@@ -1,6 +1,6 @@
 import pytest
 
-from newsloom.app.input_flags import Filters
+from newsloom.app.filters import Filters
 from newsloom.app.read_files import selected
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Article
 from newsloom.domain.errors import UserError
