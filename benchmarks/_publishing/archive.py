@@ -1,13 +1,12 @@
 """Loading a wire into a publisher's archive, through the real analyser and threader."""
 
 import json
-import multiprocessing
+import pickle
 import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import count, islice
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 from newsloom.contracts.articles_pb2 import Article
@@ -16,7 +15,6 @@ from newsloom.gatherer.admission.from_files import admit_files
 from newsloom.gatherer.formats import ReadOptions
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.publisher.archive import Archive
-from newsloom.runtime.gc_tuning import shorten_pauses
 from newsloom.threader.channel import Channel
 from newsloom.threader.profile import Profile
 
@@ -24,39 +22,52 @@ BATCH = 500
 HELD_BACK = 1_000  # articles, to be applied while subscribers watch
 
 
-def load(wire: Path, folder: Path, articles: int = 0) -> dict[str, float]:
-    """Gives the figures of the load, which is done only if `folder` does not hold it yet."""
-    figures = folder / "figures.json"
+def load(wires: Path, folder: Path, articles: int = 0) -> dict[str, dict[str, float]]:
+    """Headlines go in the channel `main`, and whole stories in another. Gives each one's cost.
+
+    What `folder` already holds is used again. If only its archive is deleted, as it must be when
+    the archive's format changes, the wires are not threaded again.
+    """
+    channels = {"main": ("headlines-2011", articles), "stories": ("reuters-1987", 0)}
+    folder.mkdir(parents=True, exist_ok=True)
+    for channel, (wire, size) in channels.items():
+        if not (folder / f"{channel}.log").exists():
+            _write_log(wires / f"{wire}.jsonl.gz", size, folder / f"{channel}.log")
+    figures = folder / "archive/figures.json"
     if not figures.exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        context = multiprocessing.get_context("spawn")
-        pipe, far_end = context.Pipe(duplex=False)
-        context.Process(target=_send_log, args=(wire, articles, far_end), daemon=True).start()
-        far_end.close()
-        seconds = 0.0
-        with closing(Archive(folder / "archive")) as archive:
-            while batch := pipe.recv():
-                entries = list(map(LogEntry.FromString, batch))
-                started = time.thread_time()
-                archive.apply(entries)
-                seconds += time.thread_time() - started
-            loaded = archive.head("main").articles
-        (folder / "later.hex").write_text("\n".join(entry.hex() for entry in pipe.recv()))
-        size = sum(path.stat().st_size for path in (folder / "archive").iterdir())
-        result = {"articles": loaded, "cpu": seconds / loaded, "bytes": size / loaded}
-        figures.write_text(json.dumps(result))
+        shutil.rmtree(figures.parent, ignore_errors=True)
+        costs = {wire: _apply_log(folder, channel) for channel, (wire, _) in channels.items()}
+        figures.write_text(json.dumps(costs))
     return json.loads(figures.read_text())
 
 
-def _send_log(wire: Path, articles: int, pipe: Connection) -> None:
-    """In a process of its own, so that one batch is threaded while the last is applied."""
+def _write_log(wire: Path, articles: int, log: Path) -> None:
     wire_articles = admit_files([wire], ReadOptions(), print).articles
-    threaded, loaded = threading_of(wire_articles), articles or len(wire_articles) - HELD_BACK
-    shorten_pauses()
-    for start in range(0, loaded, BATCH):
-        pipe.send(packed(threaded(min(BATCH, loaded - start))))
-    pipe.send([])
-    pipe.send(packed(threaded(HELD_BACK)))
+    threaded = threading_of(wire_articles, log.stem)
+    loaded = articles or len(wire_articles) - HELD_BACK
+    with log.with_suffix(".part").open("wb") as file:
+        for start in range(0, loaded, BATCH):
+            pickle.dump(packed(threaded(min(BATCH, loaded - start))), file)
+    log.with_suffix(".later").write_bytes(pickle.dumps(packed(threaded(HELD_BACK))))
+    log.with_suffix(".part").rename(log)
+
+
+def batches_of(log: Path) -> Iterator[list[LogEntry]]:
+    with log.open("rb") as file:
+        while file.peek(1):
+            yield list(map(LogEntry.FromString, pickle.load(file)))
+
+
+def _apply_log(folder: Path, channel: str) -> dict[str, float]:
+    seconds = 0.0
+    with closing(Archive(folder / "archive")) as archive:
+        for entries in batches_of(folder / f"{channel}.log"):
+            started = time.thread_time()
+            archive.apply(entries)
+            seconds += time.thread_time() - started
+        loaded = archive.head(channel).articles
+    size = sum(path.stat().st_size for path in folder.glob(f"archive/channel-{channel}-*"))
+    return {"articles": loaded, "cpu": seconds / loaded, "bytes": size / loaded}
 
 
 def packed(entries: list[LogEntry]) -> list[bytes]:
@@ -64,17 +75,17 @@ def packed(entries: list[LogEntry]) -> list[bytes]:
 
 
 def held_back(folder: Path) -> list[bytes]:
-    return list(map(bytes.fromhex, (folder / "later.hex").read_text().split()))
+    return pickle.loads((folder / "main.later").read_bytes())
 
 
 def threaded_start(wire: Path, articles: int) -> list[LogEntry]:
     return threading_of(admit_files([wire], ReadOptions(), print).articles)(articles)
 
 
-def threading_of(articles: list[Article]) -> Callable[[int], list[LogEntry]]:
+def threading_of(articles: list[Article], name: str = "main") -> Callable[[int], list[LogEntry]]:
     """Each call threads the next so many."""
     source, analyzer = _repeated(articles), Analyzer()
-    channel = Channel("main", Profile.named("default"), {})
+    channel = Channel(name, Profile.named("default"), {})
 
     def threaded(size: int) -> list[LogEntry]:
         analyzed = analyzer.analyze(list(islice(source, size))).messages()
