@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from newsloom.contracts import publisher_pb2 as api
@@ -5,7 +6,7 @@ from newsloom.contracts.articles_pb2 import PRECISION_DAY, Article
 from newsloom.domain.errors import UserError
 from newsloom.domain.word_table import vectors_of
 from newsloom.publisher.archive.rows import ArticleRow
-from newsloom.publisher.queries import listing
+from newsloom.publisher.queries import filters, listing
 from newsloom.publisher.queries.top import interest, stories
 from newsloom.publisher.queries.top.breaking import is_breaking
 from tests.publisher.wire import BANK, DAY_MS, FERRY, HOUR_MS, START_MS, analyzer
@@ -166,6 +167,7 @@ def test_neither_headline_is_a_feature_or_a_market_report(wire):
 @pytest.mark.parametrize("order", Order.Order.values())
 def test_every_order_takes_the_filters(news, monkeypatch, order, few):
     monkeypatch.setattr(listing, "FEW_ARTICLES", few)
+    monkeypatch.setattr(filters, "MOST_SCANNED", few)
     news.add("Harvest festival begins", language="en-GB")
     news.add("Hafentunnel eröffnet", language="de")
     for options, threads in [
@@ -194,13 +196,22 @@ def test_a_filtered_storys_headlines_pass_the_filter(news):
 
 
 @pytest.mark.parametrize("options", [{}, {"language": "en"}])
-def test_a_long_period_is_ranked_by_a_sample_and_counted_whole(wire, monkeypatch, options):
+@pytest.mark.parametrize("scanned", [0, 100])
+def test_a_long_period_is_ranked_by_a_sample_and_counted_whole(wire, monkeypatch, options, scanned):
+    monkeypatch.setattr(filters, "MOST_SCANNED", scanned)
     monkeypatch.setattr(stories, "MOST_COUNTED", 20)
     titles = [f"{(BANK if n % 4 == 0 else FERRY)[0]} {n + 10}" for n in range(80)]
     wire.add(*titles, language="en")
     wire.gather([f"k{n + 1}" for n in range(80) if n % 4], 2)
     answer = top(wire, since_ms=0, **options)
     assert [(story.id, story.period.reports) for story in answer.threads] == [(2, 60), (1, 20)]
+
+
+@pytest.mark.parametrize("share", [0.001, 0.3, 1.0])
+def test_a_sample_is_the_same_whether_it_is_scanned_for_or_fetched(share):
+    ids = np.arange(60_000, 140_000)
+    passing = ids[ids * filters._SCATTER % filters._SAMPLE_RANGE < round(share * 65_521)]
+    assert filters._sampled(60_000, 139_999, share) == passing.tolist()
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 import apsw
-import xxhash
 
 from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadState, ThreadUpdate, TitleRecord
 from newsloom.domain.breaking import breaking_now, breaking_rank
@@ -19,7 +18,7 @@ from newsloom.publisher.archive import rethreading
 from newsloom.publisher.archive.edits import EditRecorder
 from newsloom.publisher.archive.graph import GraphEditor
 from newsloom.publisher.archive.retention import Retention, note_cleared
-from newsloom.publisher.archive.rows import LOWEST_RANK, ArticleRow, Change, Head
+from newsloom.publisher.archive.rows import LOWEST_RANK, ArticleRow, Change, Head, outlet_of
 from newsloom.publisher.archive.texts import Texts
 from newsloom.publisher.archive.titles import Titles
 from newsloom.publisher.archive.unit_of_work import Named, UnitOfWork
@@ -158,8 +157,7 @@ def _apply_text(
                 texts.erase(row.id)
                 _touch_with_children(work, graph, row)
             texts.add(row.id, record)
-            outlet = article.source.casefold().encode()
-            row.outlet = xxhash.xxh32_intdigest(outlet) if outlet else 0
+            row.outlet = outlet_of(article.source)
             row.advisory = article.advisory
             row.revised = (article.revised_ms or article.received_ms) if article.revision > 1 else 0
             work.save_article(row)

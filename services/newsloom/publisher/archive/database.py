@@ -58,6 +58,7 @@ CREATE INDEX IF NOT EXISTS articles_in_thread
     ON articles (thread, published, id, event, outlet, advisory, copy_of, routine);
 CREATE INDEX IF NOT EXISTS articles_by_time
     ON articles (published, thread, outlet, copy_of, routine);
+CREATE INDEX IF NOT EXISTS articles_by_outlet ON articles (outlet);
 CREATE INDEX IF NOT EXISTS threads_by_age ON threads (max(latest, backfilled));
 -- Of the articles that are not in English.
 CREATE TABLE IF NOT EXISTS languages (article INTEGER PRIMARY KEY, language);

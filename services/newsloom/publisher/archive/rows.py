@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import orjson
+import xxhash
 
 from newsloom.contracts.updates_pb2 import Placement, ThreadState
 
 LOWEST_RANK = -1e18  # finite, so that it can stand in a page token
+
+
+def outlet_of(source: str) -> int:
+    return xxhash.xxh32_intdigest(source.casefold().encode()) if source else 0
 
 
 @dataclass(slots=True)

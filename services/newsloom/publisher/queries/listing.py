@@ -16,7 +16,7 @@ from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summary
 from newsloom.publisher.queries.top.stories import top_stories
 
-FEW_ARTICLES = 50_000
+FEW_ARTICLES = 20_000
 
 _COLUMNS = {
     ListThreadsRequest.ORDER_UNSPECIFIED: "latest",
@@ -57,7 +57,7 @@ def list_threads(snapshot: Snapshot, request: ListThreadsRequest) -> ListThreads
     if not request.include_muted:
         conditions.append("NOT muted")
     if (wanted := ArticleFilter.of(request)) != ArticleFilter():
-        condition, *values = _has_an_article(snapshot, wanted)
+        condition, *values = _has_an_article(snapshot, wanted, column)
         conditions.append(condition)
         bindings += values
     if request.page:
@@ -79,10 +79,16 @@ def list_threads(snapshot: Snapshot, request: ListThreadsRequest) -> ListThreads
     )
 
 
-def _has_an_article(snapshot: Snapshot, wanted: ArticleFilter) -> tuple[Any, ...]:
-    """If few articles pass, it is quicker to start from them; otherwise, from the threads."""
-    if wanted.most(snapshot) <= FEW_ARTICLES:
+def _has_an_article(snapshot: Snapshot, wanted: ArticleFilter, column: str) -> tuple[Any, ...]:
+    """If few articles pass, it is quicker to start from them; otherwise, from the threads.
+
+    In order of time, that means walking past all the threads since the period.
+    """
+    since_then = 0 if column == "reports" else snapshot.head.sequence - wanted.ids(snapshot)[1]
+    few = max(FEW_ARTICLES, since_then)
+    if wanted.most(snapshot, few + 1) <= few:
         source, *bindings = wanted.source(snapshot)
         return f"id IN (SELECT thread FROM {source})", *bindings
     condition, *bindings = wanted.condition()
-    return f"EXISTS (SELECT 1 FROM articles WHERE thread = threads.id AND {condition})", *bindings
+    own = "articles INDEXED BY articles_in_thread WHERE thread = +threads.id"
+    return f"+latest >= ? AND EXISTS (SELECT 1 FROM {own} AND {condition})", wanted.since, *bindings

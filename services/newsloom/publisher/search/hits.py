@@ -11,7 +11,7 @@ from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.fulltext import expression, facet
 from newsloom.publisher.archive.snapshot import LARGEST_ID
 from newsloom.publisher.matching.parser import parse_query, parse_words
-from newsloom.publisher.queries.filters import period_of
+from newsloom.publisher.queries.filters import ids_between, period_of
 
 # An article dated only to the day is stored at UTC midnight, and has bounds of its own.
 _BOUND = f"iif(published % {DAY_MS}, ?, ?)"
@@ -32,9 +32,8 @@ def find(
     wanted, bounds = _wanted(request), _bounds(request)
     if not (wanted or request.HasField("since_ms") or request.HasField("until_ms")):
         raise UserError("give words, a source, a category or dates to search for")
-    sql = "SELECT min(first), max(last) FROM days WHERE day BETWEEN ? AND ?"
-    first, last = snapshot.run(sql, min(bounds) // DAY_MS, max(bounds) // DAY_MS).get
-    if first is None:
+    first, last = ids_between(snapshot, min(bounds), max(bounds))
+    if not last:
         return []
     last = min(last, newest, request.through or newest)
     source, row_id, bindings = "articles WHERE", "id", list[str | int]()

@@ -74,8 +74,7 @@ def top_stories(snapshot: Snapshot, request: ListThreadsRequest) -> ListThreadsR
 def _candidates(
     snapshot: Snapshot, wanted: ArticleFilter, request: ListThreadsRequest
 ) -> list[Candidate]:
-    share = min(1.0, MOST_COUNTED / max(wanted.most(snapshot), 1))
-    source, *bindings = wanted.source(snapshot, share)
+    share, (source, *bindings) = wanted.sample(snapshot, MOST_COUNTED)
     rows = snapshot.table(
         "thread, own, copies, sources, json(ids)",
         _BUSIEST.format(source=source, day=DAY_MS),
