@@ -257,3 +257,17 @@ def test_by_time_a_correction_to_an_older_article_is_news(news):
     news.revise("k1", title="Ferry Marigold runs aground off Cape Selby", revised_ms=now)
     (quoted,) = news.publisher.catch_up(api.CatchUpRequest(thread=1, since_ms=now - 1)).sentences
     assert quoted.text.endswith("Cape Selby")
+
+
+@pytest.mark.parametrize("read_first", [1, 4, 8])
+def test_reading_a_big_threads_latest_first_changes_no_page(wire, script, monkeypatch, read_first):
+    for number in range(12):
+        script.add(f"Report {number % 9}", hours=number % 5)
+
+    def every_page():
+        return list(pages(wire.publisher.catch_up, api.CatchUpRequest(thread=1, limit=2)))
+
+    expected = every_page()
+    monkeypatch.setattr("newsloom.publisher.queries.catch_up.thread.READ_FIRST", read_first)
+    assert every_page() == expected
+    assert len(expected) > 3

@@ -9,7 +9,7 @@ from newsloom.contracts.publisher_pb2 import ListRelatedRequest, ListStrandsRequ
 from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.archive.cache import CAPACITY
 from newsloom.publisher.overview.labels import names_a_thing
-from newsloom.publisher.overview.related import list_related
+from newsloom.publisher.overview.related import list_related, prepare_latest
 from newsloom.publisher.overview.strands import list_strands
 from newsloom.publisher.overview.vectors import similarities
 from newsloom.publisher.overview.vocabulary import Vocabulary
@@ -40,15 +40,16 @@ def keep_prepared(archive: Archive, stop: threading.Event) -> None:
             for head in archive.heads():
                 if prepared.get(head.channel) != head.sequence:  # an idle channel stays closed
                     with archive.read(head.channel) as snapshot:
-                        _prepare(snapshot)
+                        prepare(snapshot)
                     prepared[head.channel] = head.sequence
         except Exception:
             log.exception("overviews could not be prepared; trying again")
         stop.wait(REST_SECONDS)
 
 
-def _prepare(snapshot: Snapshot) -> None:
+def prepare(snapshot: Snapshot) -> None:
     """The latest threads first. The answers are dropped, and the work stays in the cache."""
+    prepare_latest(snapshot)
     room = MOST_ARTICLES
     for thread, articles in snapshot.table("id, articles", _HUGE_THREADS, HUGE):
         if articles <= room:

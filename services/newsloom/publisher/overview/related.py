@@ -2,12 +2,15 @@
 
 import math
 
+import orjson
+
 from newsloom.contracts.publisher_pb2 import ListRelatedRequest, ListRelatedResponse
 from newsloom.domain.times import DAY_MS
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.rows import ThreadRow
+from newsloom.publisher.archive.snapshot import LARGEST_ID
 from newsloom.publisher.overview.subjects import Subject, closeness, subject_of
-from newsloom.publisher.overview.table import read_table
+from newsloom.publisher.overview.table import read_terms
 from newsloom.publisher.overview.vocabulary import Vocabulary
 from newsloom.publisher.queries.summaries import summary
 
@@ -23,6 +26,11 @@ _CONTEMPORARIES = """(
         AND (SELECT min(published) FROM articles WHERE thread = +threads.id) <= ?
     ORDER BY reports DESC, id DESC LIMIT ?
 )"""
+# Scattered by id and not by place, so that growth changes few of them.
+_SAMPLE = """SELECT json_group_array(id) FROM (
+    SELECT id FROM articles WHERE thread = ? AND copy_of = ''
+    ORDER BY id * 2654435761 % 4294967296 LIMIT ?
+)"""
 
 
 def list_related(snapshot: Snapshot, request: ListRelatedRequest) -> ListRelatedResponse:
@@ -37,10 +45,7 @@ def list_related(snapshot: Snapshot, request: ListRelatedRequest) -> ListRelated
     if thread.reports < LEAST_REPORTS or thread.is_routine:
         return response
     since, until = response.thread.first_ms - MARGIN_MS, thread.latest + MARGIN_MS
-    found = snapshot.table(
-        "id", _CONTEMPORARIES, LEAST_REPORTS, since, thread.id, until, MOST_COMPARED
-    )
-    others = list(snapshot.threads(other for (other,) in found).values())
+    others = _contemporaries(snapshot, since, until, thread.id)
     subjects = [_subject(snapshot, row) for row in (thread, *others)]
     # Of two that are equally close, the bigger story is the more use.
     ranked = sorted(
@@ -52,12 +57,20 @@ def list_related(snapshot: Snapshot, request: ListRelatedRequest) -> ListRelated
     return response
 
 
+def prepare_latest(snapshot: Snapshot) -> None:
+    """The subjects with which any of today's stories will be compared."""
+    for thread in _contemporaries(snapshot, snapshot.head.clock - 2 * MARGIN_MS, LARGEST_ID):
+        _subject(snapshot, thread)
+
+
+def _contemporaries(snapshot: Snapshot, since: int, until: int, but: int = 0) -> list[ThreadRow]:
+    found = snapshot.table("id", _CONTEMPORARIES, LEAST_REPORTS, since, but, until, MOST_COMPARED)
+    return list(snapshot.threads(other for (other,) in found).values())
+
+
 def _subject(snapshot: Snapshot, thread: ThreadRow) -> Subject:
     def make() -> Subject:
-        source = "articles WHERE thread = ? AND copy_of = ''"
-        reports = [report for (report,) in snapshot.table("id", source, thread.id)]
-        # Scattered by id and not by place, so that growth changes few of them.
-        sample = sorted(reports, key=lambda report: report * 2654435761 % 2**32)[:SAMPLE]
-        return subject_of(Vocabulary(read_table(snapshot, sample).terms), thread.reports)
+        sample = orjson.loads(snapshot.run(_SAMPLE, thread.id, SAMPLE).get)
+        return subject_of(Vocabulary(read_terms(snapshot, sample)), thread.reports)
 
     return snapshot.cache.get_or_make("subject", thread, 5, make)

@@ -11,7 +11,7 @@ from newsloom.contracts.articles_pb2 import Analysis
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.headlines import is_sidebar, rewrites
-from newsloom.domain.terms import IN_LEAD, IN_TITLE, NEGATION, NUMBER, TITLE_CASE, TRAITS
+from newsloom.domain.terms import IN_LEAD, IN_TITLE, NEGATION, NUMBER, TERM, TITLE_CASE, TRAITS
 from newsloom.domain.word_table import vectors_of
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.database import listed
@@ -69,7 +69,7 @@ def table_of(snapshot: Snapshot, thread: ThreadRow) -> Table:
         parts = _untouched(snapshot, thread, ids)
         unread = np.setdiff1d(ids, parts[0].ids, assume_unique=True) if parts else ids
         for start in range(0, len(unread), READ_AT_ONCE):
-            parts.append(read_table(snapshot, unread[start : start + READ_AT_ONCE].tolist()))
+            parts.append(_read_table(snapshot, unread[start : start + READ_AT_ONCE].tolist()))
         joined = Table._make(map(np.concatenate, zip(*parts, strict=True)))
         return joined.take(np.argsort(joined.ids, kind="stable"))
 
@@ -87,7 +87,7 @@ def _untouched(snapshot: Snapshot, thread: ThreadRow, ids: Numbers) -> list[Tabl
     return [old.take(np.flatnonzero(np.isin(old.ids, ids) & ~np.isin(old.ids, touched)))]
 
 
-def read_table(snapshot: Snapshot, ids: Sequence[int]) -> Table:
+def _read_table(snapshot: Snapshot, ids: Sequence[int]) -> Table:
     rows = sorted(snapshot.table(_COLUMNS, f"articles WHERE id {AMONG}", listed(ids)))
     records = snapshot.records(ids)
     ordered = [records.get(row[0], NO_RECORD) for row in rows]
@@ -96,20 +96,32 @@ def read_table(snapshot: Snapshot, ids: Sequence[int]) -> Table:
     rewritten = [rewrites(article.prefix) for article in batch.articles]
     title_case = batch.traits["form"] & TITLE_CASE != 0
     numbers = np.column_stack([rows, sidebars, title_case, rewritten]).T
-    return Table._make([*numbers, *_opening(batch), vectors_of(batch.terms, batch.bounds)])
+    opening = _opening(batch.terms, batch.bounds)
+    return Table._make([*numbers, *opening, vectors_of(batch.terms, batch.bounds)])
 
 
-def _opening(batch: AnalyzedBatch) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+def read_terms(snapshot: Snapshot, ids: Sequence[int]) -> NDArray[np.uint64]:
+    """The column `terms` alone, in any order, for a fraction of the table's cost."""
+    packed = snapshot.packed_records(ids).values()
+    each = [ArticleRecord.FromString(record).analysis.terms for record in packed]
+    each += [b""] * (len(ids) - len(each))
+    bounds = np.cumsum([0, *map(len, each)]) // TERM.itemsize
+    return _opening(np.frombuffer(b"".join(each), TERM), bounds)[1]
+
+
+def _opening(
+    held: NDArray[np.void], bounds: Numbers
+) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """The figures and the other terms of each title and lead."""
-    chosen = np.flatnonzero(batch.terms["flags"] & (IN_TITLE | IN_LEAD))
-    ids, flags = batch.terms["id"][chosen], batch.terms["flags"][chosen]
-    rows = np.searchsorted(batch.bounds, chosen, "right") - 1
-    figures = np.zeros(len(batch), np.uint64)
+    chosen = np.flatnonzero(held["flags"] & (IN_TITLE | IN_LEAD))
+    ids, flags = held["id"][chosen], held["flags"][chosen]
+    rows = np.searchsorted(bounds, chosen, "right") - 1
+    figures = np.zeros(len(bounds) - 1, np.uint64)
     np.add.at(figures, rows, ids * (flags & NUMBER != 0))
     is_word = flags & (NUMBER | NEGATION) == 0
     ids, rows = ids[is_word], rows[is_word]
     places = np.arange(len(rows)) - np.searchsorted(rows, rows)
     fits = places < OPENING_TERMS
-    terms = np.zeros((len(batch), OPENING_TERMS), np.uint64)
+    terms = np.zeros((len(figures), OPENING_TERMS), np.uint64)
     terms[rows[fits], places[fits]] = ids[fits]
     return figures, terms

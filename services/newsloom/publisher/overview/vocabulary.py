@@ -1,5 +1,7 @@
 """The words of a thread's reports, and what each report is about within its thread."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,12 @@ HALVING_SHARE = 0.2  # a word in this share of the reports counts half, and a co
 _WHOLE = 256  # weights are whole numbers, in such parts
 
 
+@cache
+def _known_terms() -> NDArray[np.uint64]:
+    """Side by side, or each search would copy them."""
+    return word_table().rows["id"].copy()
+
+
 class Vocabulary:
     """A word is an index into `terms`. Word 0 fills the end of a report's row."""
 
@@ -29,7 +37,7 @@ class Vocabulary:
         self.words[present] = words + 1
 
         known = word_table().rows
-        rows = np.searchsorted(known["id"], self.terms) % len(known)
+        rows = np.searchsorted(_known_terms(), self.terms) % len(known)
         is_known = known["id"][rows] == self.terms
         self.salience = np.where(is_known, known["salience"][rows], UNKNOWN_SALIENCE)
         self.is_name = ~is_known | (known["name_share"][rows] > 0.5)

@@ -10,16 +10,22 @@ from newsloom.domain.thread_xml import web_link
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.lineage import survivor_of
-from newsloom.publisher.archive.rows import Amendment
+from newsloom.publisher.archive.rows import Amendment, ArticleRow, ThreadRow
 from newsloom.publisher.archive.snapshot import AMONG, LARGEST_ID
 from newsloom.publisher.queries.articles import headline
 from newsloom.publisher.queries.catch_up.missed import Missed, Unread, missed_after, missed_since
 from newsloom.publisher.queries.developments import is_development, news_in
-from newsloom.publisher.queries.languages import for_reader
+from newsloom.publisher.queries.languages import by_language, for_reader
 from newsloom.publisher.queries.limits import page_token, parse_page, size
 from newsloom.publisher.queries.summaries import summaries, summary
 
+READ_FIRST = 500  # reports
+
 _CURRENT = "thread = ? AND copy_of = '' AND superseded_by = '' AND max(published, revised) > ?"
+_LATEST = f"""id IN (
+    SELECT id FROM articles WHERE {_CURRENT} AND published <= ?
+    ORDER BY published DESC, id DESC LIMIT ?
+)"""
 _WITHDRAWN_FROM = "(SELECT DISTINCT origin FROM amendments WHERE sequence > ? AND thread = 0)"
 _AMENDMENTS = """(
     SELECT * FROM amendments WHERE sequence > ?1 AND key IN (
@@ -32,10 +38,8 @@ _AMENDMENTS = """(
 def in_thread(snapshot: Snapshot, request: CatchUpRequest) -> CatchUpResponse:
     limit = size("limit", request.limit, 20)
     if not request.HasField("after"):
-        thread = snapshot.thread(request.thread).id
         since = request.since_ms if request.HasField("since_ms") else -LARGEST_ID
-        missed = missed_since(since, snapshot.articles_where(_CURRENT, thread, since))
-        return _told(snapshot, thread, missed, limit, request.page)
+        return _by_time(snapshot, snapshot.thread(request.thread), since, limit, request.page)
     if request.HasField("since_ms"):
         raise UserError("give after or since, not both")
     asked = min(request.thread, LARGEST_ID)
@@ -46,6 +50,23 @@ def in_thread(snapshot: Snapshot, request: CatchUpRequest) -> CatchUpResponse:
         snapshot.thread(request.thread)  # a thread that is gone answers only to say how it went
     response.reset = reset
     return response
+
+
+def _by_time(
+    snapshot: Snapshot, thread: ThreadRow, since: int, limit: int, page: str
+) -> CatchUpResponse:
+    """Of a big thread, the latest reports nearly always fill the page."""
+
+    def told(rows: list[ArticleRow]) -> CatchUpResponse:
+        return _told(snapshot, thread.id, missed_since(since, rows), limit, page)
+
+    if thread.reports > READ_FIRST:
+        until = parse_page(page)[0] if page else LARGEST_ID
+        rows = snapshot.articles_where(_LATEST, thread.id, since, until, READ_FIRST)
+        languages = by_language(snapshot, [row.id for row in rows])
+        if summary(snapshot, thread).language in languages and (response := told(rows)).partial:
+            return response
+    return told(snapshot.articles_where(_CURRENT, thread.id, since))
 
 
 def servable(snapshot: Snapshot, after: int, history: str) -> tuple[int, bool]:
