@@ -31,6 +31,7 @@ PATHS = {
     "thread.cdf": "/channels/main/threads/{thread}.cdf",
     "watch.atom": "/watches/{name}.atom",
 }
+ENUMS = ("order", "path")
 HEADING = (
     f"{'milliseconds':30}{'':8}{'HTTP, nothing cached':>21}{'new article':>14}{'gRPC p95':>14}\n"
     f"{'':30}{'allowed':>8}{'CPU p95':>9}{'p50':>6}{'p95':>6}{'p50':>8}{'p95':>6}"
@@ -43,7 +44,7 @@ Ask = Callable[[Server, str, Fields], None]
 def by_http(server: Server, method: str, fields: Fields) -> None:
     path = "/v1/search" if "channels" in fields else PATHS[method]
     query = {
-        name.removesuffix("_ms"): value.removeprefix("ORDER_").lower() if name == "order" else value
+        name.removesuffix("_ms"): value.partition("_")[2].lower() if name in ENUMS else value
         for name, value in fields.items()
         if f"{{{name}}}" not in path
     }

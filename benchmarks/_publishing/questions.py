@@ -118,6 +118,7 @@ def on_a_huge_thread(stub: PublisherServiceStub, thread: int) -> list[Question]:
         ("catching up", HEAVY, "CatchUp", few),
         ("a page of 200", LIGHT, "GetThread", [each | {"limit": 200} for each in pages]),
         ("a page of 500", LIGHT, "GetThread", [each | {"limit": 500} for each in pages]),
+        ("its outline", WHOLE, "GetThread", [own | {"limit": 500, "path": "PATH_OUTLINE"}] * 3),
         ("related threads", LIGHT, "ListRelated", few),
         ("search in it", LIGHT, "Search", [own | {"q": "says"}] * 10),
         ("lookup", LIGHT, "Lookup", keys),

@@ -106,8 +106,9 @@ class Client:
         strand: int = 0,
         day: str = "",
         zone: str = "",
+        path: Literal["", "outline", "full_story"] = "",
     ) -> api.GetThreadResponse:
-        """Whole, unless `limit` asks for pages, or `strand` or `day` for a part."""
+        """Whole, unless `limit` asks for pages, or `strand`, `day` or `path` for a part."""
         request = api.GetThreadRequest(
             channel=self._channel,
             thread=thread,
@@ -118,6 +119,7 @@ class Client:
             strand=strand,
             day=day,
             zone=zone,
+            path=api.GetThreadRequest.Path.Value(f"PATH_{(path or 'unspecified').upper()}"),
         )
         return self._call(self._stub.GetThread, request)
 

@@ -613,6 +613,21 @@ Global___ListThreadsResponse: _TypeAlias = ListThreadsResponse  # noqa: Y015
 class GetThreadRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    class _Path:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _PathEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[GetThreadRequest._Path.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        PATH_UNSPECIFIED: GetThreadRequest._Path.ValueType  # 0
+        PATH_OUTLINE: GetThreadRequest._Path.ValueType  # 1
+        PATH_FULL_STORY: GetThreadRequest._Path.ValueType  # 2
+
+    class Path(_Path, metaclass=_PathEnumTypeWrapper): ...
+    PATH_UNSPECIFIED: GetThreadRequest.Path.ValueType  # 0
+    PATH_OUTLINE: GetThreadRequest.Path.ValueType  # 1
+    PATH_FULL_STORY: GetThreadRequest.Path.ValueType  # 2
+
     CHANNEL_FIELD_NUMBER: _builtins.int
     THREAD_FIELD_NUMBER: _builtins.int
     BODIES_FIELD_NUMBER: _builtins.int
@@ -624,6 +639,7 @@ class GetThreadRequest(_message.Message):
     STRAND_FIELD_NUMBER: _builtins.int
     DAY_FIELD_NUMBER: _builtins.int
     ZONE_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
     channel: _builtins.str
     thread: _builtins.int
     bodies: _builtins.bool
@@ -642,6 +658,8 @@ class GetThreadRequest(_message.Message):
     """Only the articles of this day, such as 2011-03-14."""
     zone: _builtins.str
     """The time zone of `day`, such as Asia/Tokyo. UTC by default."""
+    path: Global___GetThreadRequest.Path.ValueType
+    """Only the articles on this path. `features` then gives both paths whole, across all pages."""
     def __init__(
         self,
         *,
@@ -656,10 +674,11 @@ class GetThreadRequest(_message.Message):
         strand: _builtins.int = ...,
         day: _builtins.str = ...,
         zone: _builtins.str = ...,
+        path: Global___GetThreadRequest.Path.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["article", b"article", "bodies", b"bodies", "channel", b"channel", "day", b"day", "end", b"end", "limit", b"limit", "page", b"page", "start", b"start", "strand", b"strand", "thread", b"thread", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["article", b"article", "bodies", b"bodies", "channel", b"channel", "day", b"day", "end", b"end", "limit", b"limit", "page", b"page", "path", b"path", "start", b"start", "strand", b"strand", "thread", b"thread", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

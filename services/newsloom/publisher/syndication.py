@@ -8,9 +8,11 @@ from newsloom.publisher.documents.feed import Feed, Links
 from newsloom.publisher.queries.listing import list_threads
 from newsloom.publisher.queries.summaries import summary
 from newsloom.publisher.queries.thread import get_thread
+from newsloom.publisher.queries.thread_pages import page_of_latest
 from newsloom.publisher.queries.updates import Selection, page_of_updates
 
 INDEX_THREADS = 200
+ATOM_ENTRIES = 200  # a reader polls it whole, unlike CDF
 CHANGES_AT_ONCE = 1_000
 RESET = ("reset", "true")
 
@@ -41,7 +43,10 @@ def thread_document(
         )
         if not page.reset:
             return xml.cdf(feed.thread_changes(links, summary(snapshot, thread), page, after))
-    whole = get_thread(snapshot, GetThreadRequest(thread=thread.id))
+    asked = GetThreadRequest(thread=thread.id)
+    if suffix == "atom":
+        asked.page = page_of_latest(snapshot, thread, ATOM_ENTRIES)
+    whole = get_thread(snapshot, asked)
     if suffix == "xml":
         return xml.thread_xml(whole)
     articles = feed.thread_feed(links, whole)

@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import chain
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from newsloom.client import Mirror
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.domain.errors import UserError
+from newsloom.publisher import syndication
+from newsloom.publisher.documents.feed import Links
 from newsloom.runtime.errors import NotFound
 from tests.publisher.wire import FERRY, HOUR_MS, START_MS, replay, snapshot
 
@@ -30,6 +33,29 @@ def test_pages_hold_the_whole_thread_in_order_both_ways_despite_ties(wire, scrip
     assert page(wire, limit=4, page=pages[2].previous_page) == pages[1]
     assert [page(wire, limit=4, page=one.page) for one in pages] == pages
     assert page(wire, limit=4, article=keys(pages[1])[2]) == pages[1]
+
+
+@pytest.mark.parametrize("ends", [{}, {"start": "k2"}, {"start": "k3", "end": "k2"}])
+@pytest.mark.parametrize("path", ["outline", "full_story"])
+def test_a_path_comes_in_pages_and_is_that_of_the_whole_thread(news, path, ends):
+    whole, asked = page(news, **ends).features, {"path": f"PATH_{path.upper()}", **ends}
+    pages = [page(news, limit=1, **asked)]
+    while pages[-1].next_page:
+        pages.append(page(news, limit=1, page=pages[-1].next_page, **asked))
+    assert list(chain(*map(keys, pages))) == keys(page(news, **asked)) == getattr(whole, path)
+    for one in pages:
+        assert (one.features.outline, one.features.full_story) == (whole.outline, whole.full_story)
+
+
+def test_a_threads_atom_feed_has_its_latest_articles(news, monkeypatch):
+    monkeypatch.setattr(syndication, "ATOM_ENTRIES", 2)
+    with news.archive.read("main") as read:
+        atom, cdf = (
+            syndication.thread_document(read, Links("http://x/", "main"), read.thread(1), suffix)
+            for suffix in ("atom", "cdf")
+        )
+    assert re.findall(rb"key>(k\d)", atom) == [b"k3", b"k2"]
+    assert re.findall(rb"key>(k\d)", cdf) == [b"k3", b"k2", b"k1"]
 
 
 def test_a_page_has_all_its_arcs_but_only_its_own_features(news):

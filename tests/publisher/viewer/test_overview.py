@@ -94,6 +94,17 @@ def test_a_long_thread_comes_in_pages_and_links_cross_them(page, newsroom, chann
     page.get_by_role("link", name="20 later articles").click()
     expect(page.get_by_role("link", name="500 earlier articles")).to_be_visible()
 
+    by_key = {one["key"]: one["title"] for one in articles}
+    steps = page.locator(".steps .headline")
+    for tab, path in ("Outline", "outline"), ("Full story", "full_story"):
+        page.get_by_role("link", name=tab).click()
+        expect(steps).to_have_text(whole := [by_key[key] for key in found["features"][path]])
+    assert page.locator(".ends select").first.locator("option").count() <= len(whole)
+    page.locator(".ends select").last.select_option(found["features"]["full_story"][1])
+    expect(steps).to_have_text(whole[:2])
+    page.get_by_role("link", name="First to last").click()
+    expect(steps).to_have_text(whole)
+
     early = {one["key"]: one for one in articles[:500]}
     child, parent = next(
         (one, early[arc["key"]])

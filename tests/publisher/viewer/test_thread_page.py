@@ -63,6 +63,7 @@ def test_outline_and_full_story_run_between_any_two(page, newsroom):
     steps = page.locator(".steps .headline")
     visit(page, found, "view=outline")
     expect(steps).to_have_text(titles(found, features["outline"]))
+    expect(page.locator(".ends select").last).to_have_value(features["outline"][-1])
     page.get_by_role("link", name="Full story").click()
     expect(steps).to_have_text(titles(found, features["full_story"]))
     page.locator(".ends select").last.select_option(features["full_story"][1])

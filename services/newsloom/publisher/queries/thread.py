@@ -23,7 +23,7 @@ from newsloom.publisher.queries.fragment_cache import (
 )
 from newsloom.publisher.queries.summaries import summary
 from newsloom.publisher.queries.thread_pages import page_of
-from newsloom.runtime.errors import NotFound
+from newsloom.publisher.queries.thread_paths import Paths, paths_in
 
 
 class _Encoding(NamedTuple):
@@ -66,20 +66,17 @@ def _encoded(
 ) -> tuple[GetThreadResponse, Fragments, Any]:
     """The answer without its articles and features, and then those."""
     head, thread = snapshot.head, snapshot.thread(request.thread)
-    ids, heading = page_of(snapshot, thread, request)
+    ids, heading, paths = page_of(snapshot, thread, request)
     heading.channel, heading.sequence, heading.clock_ms = head.channel, head.sequence, head.clock
     heading.history = snapshot.history
     heading.thread.CopyFrom(summary(snapshot, thread))
     if len(ids) == thread.articles and not request.bodies:
         fragments, features = _whole(snapshot, thread, encoding)
-        if not (request.start or request.end):
+        if not (request.start or request.end or paths):
             return heading, fragments, features
     else:
         fragments = fragments_of(snapshot, snapshot.articles(ids), encoding.article, request.bodies)
-    for key in filter(None, (request.start, request.end)):
-        if key not in fragments:
-            raise NotFound(f"thread {thread.id} has no article {key!r} among those asked for")
-    return heading, fragments, encoding.features(_features(fragments, request.start, request.end))
+    return heading, fragments, encoding.features(_features(fragments, request, paths))
 
 
 def _whole(snapshot: Snapshot, thread: ThreadRow, encoding: _Encoding) -> tuple[Fragments, Any]:
@@ -89,18 +86,14 @@ def _whole(snapshot: Snapshot, thread: ThreadRow, encoding: _Encoding) -> tuple[
             fragments = updated_fragments(snapshot, thread, encoding.article, old, since)
         else:
             fragments = all_fragments(snapshot, thread, encoding.article)
-        return fragments, encoding.features(_features(fragments, "", ""))
+        return fragments, encoding.features(_features(fragments, GetThreadRequest()))
 
     return snapshot.cache.get_or_make(encoding.name, thread, thread.articles, make)
 
 
-def _features(fragments: Fragments, start: str, end: str) -> Plain:
-    if not fragments:
-        return as_plain(GraphFeatures())
+def _features(fragments: Fragments, request: GetThreadRequest, paths: Paths | None = None) -> Plain:
     arcs = [(parent, key) for key, fragment in fragments.items() for parent in fragment.parents]
     shape = ThreadGraph(list(fragments), arcs)
-    path = shape.path_through(start or end) if start or end else shape.main_stream
-    start, end = start or path[0], end or path[-1]
     return {
         "nodes": [
             {
@@ -113,8 +106,7 @@ def _features(fragments: Fragments, start: str, end: str) -> Plain:
             for key, longest in shape.longest_through.items()
         ],
         "main_stream": shape.main_stream,
-        "outline": shape.outline(start, end),
-        "full_story": shape.full_story(start, end),
+        **(paths or paths_in(shape, request))._asdict(),
         "index_nodes": shape.index_nodes,
         "reference_nodes": shape.reference_nodes,
         "topics": [{"keys": topic} for topic in shape.topics],

@@ -17,6 +17,7 @@ from newsloom.publisher.archive.rows import ThreadRow
 from newsloom.publisher.overview.strands import articles_of
 from newsloom.publisher.overview.vectors import Numbers
 from newsloom.publisher.queries.limits import page_token, parse_page, size
+from newsloom.publisher.queries.thread_paths import Paths, paths_in, structure_of
 from newsloom.runtime.errors import NotFound
 
 MOST_ARTICLES = 1_000
@@ -29,11 +30,18 @@ FROM (SELECT published, id FROM articles WHERE thread = ? ORDER BY published, id
 
 def page_of(
     snapshot: Snapshot, thread: ThreadRow, request: GetThreadRequest
-) -> tuple[list[int], GetThreadResponse]:
-    """The articles' ids, and an answer that says only what lies before and after them."""
+) -> tuple[list[int], GetThreadResponse, Paths | None]:
+    """The articles' ids, an answer that says only what lies before and after them, and the paths
+    if they are of one."""
     limit = size("limit", request.limit, thread.articles, MOST_ARTICLES)
     times, ids = _selected(snapshot, thread, request)
-    start = 0
+    start, paths = 0, None
+    if request.path:
+        shape, keys = structure_of(snapshot, ids.tolist())
+        paths = paths_in(shape, request)
+        wanted = set(paths.outline if request.path == request.PATH_OUTLINE else paths.full_story)
+        on_path = np.array([keys[article] in wanted for article in ids.tolist()], bool)
+        times, ids = times[on_path], ids[on_path]
     if request.page and request.article:
         raise UserError("give page or article, not both")
     if request.page:
@@ -51,13 +59,21 @@ def page_of(
     def token(place: int) -> str:
         return page_token(int(times[place]), int(ids[place]))
 
-    return ids[start:end].tolist(), GetThreadResponse(
+    heading = GetThreadResponse(
         previous_page=token(max(start - limit, 0)) if start else "",
         next_page=token(end) if end < len(ids) else "",
         page=token(start) if 0 < start < len(ids) else "",
         earlier=start,
         later=len(ids) - end,
     )
+    return ids[start:end].tolist(), heading, paths
+
+
+def page_of_latest(snapshot: Snapshot, thread: ThreadRow, articles: int) -> str:
+    """The token of the page from which only so many are left."""
+    newest_first = "SELECT published, id FROM articles WHERE thread = ? ORDER BY 1 DESC, 2 DESC"
+    first = snapshot.run(f"{newest_first} LIMIT 1 OFFSET ?", thread.id, articles - 1).fetchone()
+    return page_token(*first) if first else ""
 
 
 def _selected(

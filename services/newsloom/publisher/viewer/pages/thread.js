@@ -29,6 +29,8 @@ const VIEWS = {
   new: catchUpView,
 };
 
+const PATHS = { outline: "outline", full: "full_story" };
+
 export async function threadPage(context) {
   const { options } = context.route;
   const isPlain = !Object.values(options).some(Boolean);
@@ -40,7 +42,7 @@ async function articlesPage(context) {
   const { route, signal } = context;
   const name = Object.hasOwn(VIEWS, route.options.view) ? route.options.view : "graph";
   const isPaged = name === "graph" || name === "tree";
-  const load = (sought) => loadPart(context, { isPath: VIEWS[name] === readingView, sought });
+  const load = (sought) => loadPart(context, { path: PATHS[name], sought });
   await followArticle(context);
   const visit = new Visit(route);
   let [latest, access] = await Promise.all([

@@ -23,25 +23,29 @@ const unlessMissing = (error) => {
 
 /**
  * A part that no longer exists gives way to the whole thread. So does one without the article
- * `sought`, if the thread has it. A path may cross pages, so `isPath` asks for none.
+ * `sought`, if the thread has it. A path may cross pages, so in a part too long for one, only the
+ * articles of `path` are loaded.
  */
-export async function loadPart({ route, signal }, { isPath, sought }) {
+export async function loadPart({ route, signal }, { path, sought }) {
   const { start, end, strand, day, page } = route.options;
-  const ask = (query) =>
-    getThread(
-      route.channel,
-      route.id,
-      { ...query, ...(isPath ? { start, end } : { limit: PAGE }) },
-      signal,
-    );
+  const get = (query) => getThread(route.channel, route.id, { ...query, limit: PAGE }, signal);
+  async function ask(query) {
+    if (!path) return get(query);
+    const unpaged = { ...query, page: "" };
+    const all = await get(unpaged);
+    if (!all.later) return start || end ? get({ ...unpaged, start, end }) : all;
+    const first = await get({ ...unpaged, start, end, path });
+    const shown = first.later && query.page ? await get({ ...query, start, end, path }) : first;
+    return { ...shown, isPath: true };
+  }
   const part = { strand, day, zone: day && ZONE };
   let isPart = Boolean(strand || day);
-  let answer = await ask({ ...part, page: !isPath && page }).catch(unlessMissing);
+  let answer = await ask({ ...part, page }).catch(unlessMissing);
   if (answer?.earlier && !answer.articles.length) {
     answer = await ask({ ...part, page: answer.previous_page });
   }
-  if (!answer?.articles.length) [answer, isPart] = [await ask({}), false];
-  if (sought && !isPath && !answer.articles.some(({ key }) => key === sought)) {
+  if (!(answer?.articles.length || answer?.isPath)) [answer, isPart] = [await ask({}), false];
+  if (sought && !answer.articles.some(({ key }) => key === sought)) {
     const within = isPart && (await ask({ ...part, article: sought }).catch(unlessMissing));
     const found = within || (await ask({ article: sought }).catch(unlessMissing));
     if (found) [answer, isPart] = [found, Boolean(within)];
@@ -62,7 +66,8 @@ async function partName({ route, signal }) {
 }
 
 /** What stands above the articles, and what below. */
-export function partLinks(route, { part, articles, earlier, later, previous_page, next_page }) {
+export function partLinks(route, story) {
+  const { part, articles, earlier, later, previous_page, next_page, isPath } = story;
   const link = (changes, text) =>
     h("a", { href: withOptions(route, { ...changes, article: "" }) }, text);
   const pager = (page, text) => page && h("p.pager", link({ page }, text));
@@ -73,7 +78,7 @@ export function partLinks(route, { part, articles, earlier, later, previous_page
         h(
           "p.part",
           h("b", { dir: "auto" }, part),
-          h("span.meta", size),
+          !isPath && h("span.meta", size),
           link(WHOLE, "Whole thread"),
         ),
       pager(previous_page, `↑ ${count(earlier, "earlier article")}`),

@@ -13,17 +13,24 @@ export function readingView(desk) {
   function draw(story) {
     const { outline, full_story, main_stream } = story.features;
     const keys = isOutline ? outline : full_story;
-    const { start = keys[0] ?? main_stream[0], end = keys.at(-1) ?? main_stream.at(-1) } =
-      desk.route.options;
+    const { options } = desk.route;
+    const start = options.start || keys[0] || main_stream[0];
+    const end = options.end || keys.at(-1) || main_stream.at(-1);
     const pick = (label, option, chosen) =>
       endPicker(story, label, chosen, (key) =>
-        go(withOptions(desk.route, { start, end, [option]: key })),
+        go(withOptions(desk.route, { start, end, [option]: key, page: "" })),
       );
-    const steps = keys.map((key, index) => step(desk, story.byKey.get(key), keys[index - 1]));
+    const steps = keys.flatMap((key, index) =>
+      story.byKey.has(key) ? step(desk, story.byKey.get(key), keys[index - 1]) : [],
+    );
+    const widen =
+      story.isPath &&
+      (options.start || options.end) &&
+      h("a", { href: withOptions(desk.route, { start: "", end: "", page: "" }) }, "First to last");
     const way = isOutline ? "shortest" : "longest";
     fill(
       element,
-      h("div.filters.ends", pick("From", "start", start), pick("To", "end", end)),
+      h("div.filters.ends", pick("From", "start", start), pick("To", "end", end), widen),
       keys.length
         ? [
             h("p.note", `The ${way} way between the two: ${count(keys.length, "article")}.`),
@@ -45,6 +52,9 @@ function endPicker(story, label, chosen, pick) {
     .map((one) =>
       h("option", { value: one.key, selected: one.key === chosen }, headline(one).slice(0, 100)),
     );
+  if (!story.byKey.has(chosen)) {
+    options.unshift(h("option", { value: chosen, selected: true }, "An article not on this page"));
+  }
   return h(
     "label.field",
     label,
