@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -12,8 +13,14 @@ Figures = dict[str, float]
 
 
 def add_options(parser: argparse.ArgumentParser, rounds: int) -> None:
-    parser.add_argument("--against", type=_checkout, metavar="CHECKOUT", help="to measure too")
+    parser.add_argument("--against", type=_checkout, metavar="CHECKOUT", help="with its .venv")
     parser.add_argument("--rounds", type=int, default=rounds, help="each figure is their median")
+
+
+def python_of(checkout: Path) -> str:
+    """Its own, if it has one, since its dependencies may differ."""
+    own = checkout / ".venv/bin/python"
+    return str(own) if checkout != HERE and own.exists() else sys.executable
 
 
 def environment_of(checkout: Path) -> dict[str, str]:

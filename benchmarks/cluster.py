@@ -16,7 +16,7 @@ from pathlib import Path
 import grpc
 import numpy as np
 
-from benchmarks._comparing import HERE, Figures, add_options, compare, environment_of
+from benchmarks._comparing import HERE, Figures, add_options, compare, environment_of, python_of
 from newsloom.contracts import lattice_pb2
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.articles_pb2 import Article
@@ -189,7 +189,12 @@ def measure_checkout(wire: list[Article], paced: int, checkout: Path) -> Figures
         settings = settings_for(kafka.address, redis.url)
         services = Services(folder, settings, environment_of(checkout))
         stack.callback(services.close)
-        services.start(*KINDS)
+        for kind in KINDS:
+            service = services.add(kind)
+            service.command[0] = python_of(checkout)
+            service.start()
+        for service in services:
+            service.wait_healthy()
         figures = measure(Bench(services, [kafka, redis]), wire, paced)
         figures["Redis's data, MB"] = redis.client().info("memory")["used_memory"] / 1e6
         # A takeover runs in this process, and so can only be of this checkout.

@@ -20,11 +20,12 @@ from subprocess import DEVNULL
 import httpx
 import numpy as np
 
-from benchmarks._comparing import HERE, Figures, add_options, compare, environment_of
+from benchmarks._comparing import HERE, Figures, add_options, compare, environment_of, python_of
 from newsloom.sample import ARTICLES
 
 WIRES = Path(__file__).resolve().parents[2] / "shared/data/wires"
 NEWSLOOM = [sys.executable, "-m", "newsloom"]
+PORT = ["--port", "0"]
 MAIN = "/v1/channels/main"
 CALLS = 100
 
@@ -32,7 +33,7 @@ CALLS = 100
 class Run:
     def __init__(self, wire: Path, data: Path, checkout: Path = HERE) -> None:
         self._started = time.perf_counter()
-        command = [*NEWSLOOM, "run", wire, "--data", data, "--port", "0"]
+        command = [python_of(checkout), "-m", "newsloom", "run", wire, "--data", data, *PORT]
         env = os.environ | environment_of(checkout)
         self.process = subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=env
@@ -43,6 +44,8 @@ class Run:
 
     def until(self, message: str) -> tuple[float, dict]:
         for line in self.process.stderr:
+            if line.startswith("Newsloom is running"):
+                continue
             if not line.startswith("{"):
                 print(line, end="", file=sys.stderr)
             elif (entry := json.loads(line))["message"] == message:
@@ -79,7 +82,7 @@ def spread(name: str, seconds: list[float]) -> Figures:
 
 def thread_seconds(wire: Path, checkout: Path) -> float:
     started, env = time.perf_counter(), os.environ | environment_of(checkout)
-    command = [*NEWSLOOM, "thread", wire, "--format", "jsonl"]
+    command = [python_of(checkout), "-m", "newsloom", "thread", wire, "--format", "jsonl"]
     subprocess.run(command, stdout=DEVNULL, stderr=DEVNULL, env=env, check=True)
     return time.perf_counter() - started
 

@@ -24,7 +24,7 @@ from newsloom.contracts.gatherer_pb2_grpc import GathererServiceStub
 from newsloom.contracts.publisher_pb2 import CatchUpResponse, SendCommandRequest
 from newsloom.contracts.threader_pb2 import EditRequest, MatchRequest
 from newsloom.contracts.threader_pb2_grpc import ThreaderServiceStub
-from newsloom.gatherer.embedded import gathering
+from newsloom.gatherer.embedded import Waits, gathering
 from newsloom.gatherer.settings import GathererSettings
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.runtime.kafka import offsets
@@ -61,7 +61,13 @@ def embedded_log(folder):
         channels = Channels(store, Profile.named("default", window=WINDOW), data)
         stages = Stages(Analyzer().analyze, channels, {"publisher": log})
         feeds = stack.enter_context(
-            gathering(GathererSettings(), data.gatherer, stages.send, print, settle=stages.settle)
+            gathering(
+                GathererSettings(),
+                data.gatherer,
+                stages.send,
+                print,
+                waits=Waits(stages.wait_stored, stages.settle),
+            )
         )
         for request in one_feed():
             feeds.submit(request)

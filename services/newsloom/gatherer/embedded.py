@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from newsloom.contracts.gatherer_pb2 import SubmitRequest, SubmitResponse
 from newsloom.gatherer.admission.from_files import Report
@@ -15,6 +16,16 @@ from newsloom.gatherer.supervisor import Supervisor
 # The table of editors' kills. Each entry is CHANNEL/KEY, and says whether it has been applied.
 _KILLS = "kills"
 _PENDING, _APPLIED = b"pending", b"applied"
+
+
+class Waits(NamedTuple):
+    """For a `Send` that may return early: each waits for all that has been sent so far."""
+
+    stored: Callable[[], None]
+    served: Callable[[], None]
+
+
+NO_WAITS = Waits(lambda: None, lambda: None)
 
 
 class Gathering:
@@ -54,10 +65,9 @@ def gathering(
     send: Send,
     report: Report,
     count: LedgerCount | None = None,
-    settle: Callable[[], None] = lambda: None,
+    waits: Waits = NO_WAITS,
 ) -> Iterator[Gathering]:
-    """`settle` waits until what has been sent is served, which a push's answer promises."""
-    with closing(SqliteStore(path, count)) as store:
+    with closing(SqliteStore(path, count, waits.stored)) as store:
         gatherer = Gatherer(settings, store, store, send)
         gatherer.load_health()
         pending = []
@@ -68,7 +78,7 @@ def gathering(
                 pending.append((channel, key))
         gatherer.resume()
         with Supervisor(gatherer, report) as supervisor:
-            running = Gathering(supervisor, store, settle)
+            running = Gathering(supervisor, store, waits.served)
             for channel, key in pending:
                 running.kill(channel, key)
             yield running

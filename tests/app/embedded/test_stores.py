@@ -11,11 +11,12 @@ from newsloom.app.embedded.stages import LARGE_BATCH, Stages
 from newsloom.app.embedded.stores import open_stores
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Article
 from newsloom.domain.errors import UserError
-from newsloom.gatherer.store.protocol import StageFailed
+from newsloom.gatherer.store.protocol import OUTBOX, StageFailed
 from newsloom.gatherer.store.sqlite import SqliteStore
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.publisher.webhooks.cursors import SqliteCursors
 from newsloom.runtime.errors import Unavailable
+from newsloom.runtime.state.sqlite import SqliteState
 from newsloom.threader.channel import Channel
 from newsloom.threader.profile import Profile
 
@@ -141,12 +142,29 @@ def test_large_batches_that_were_acknowledged_and_never_published_are_not_lost(f
         index.apply = stalled
         stages.send(large("b"))
         stages.send(large("c"))
+        stages.wait_stored()
         both_sent.set()
         with pytest.raises(Unavailable):
             stages.settle()
         stages.finish()
     with opened(folder, analyze) as (stages, archive, index):
         assert archive.sequences() == index.sequences() == {"main": 3 * LARGE_BATCH}
+
+
+def test_a_large_batch_stays_in_the_outbox_until_it_is_stored(folder, analyze, monkeypatch):
+    def full(*_):
+        raise OSError("No space left on device")
+
+    with opened(folder, analyze) as (stages, _, _):
+        ledger = SqliteStore(folder.gatherer, wait_stored=stages.wait_stored)
+        with closing(ledger):
+            ledger.commit("feed", {OUTBOX: b"the batch"})
+            monkeypatch.setattr(SqliteState, "commit", full)
+            stages.send(large("a"))
+            with pytest.raises(Unavailable):
+                ledger.commit("feed", {OUTBOX: None})
+            assert ledger.load("feed") == {OUTBOX: b"the batch"}
+        assert isinstance(stages.failure, OSError)
 
 
 def test_a_kill_among_large_batches_has_left_the_disk_on_return(folder, analyze):

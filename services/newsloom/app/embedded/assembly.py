@@ -30,7 +30,7 @@ from newsloom.contracts.gatherer_pb2 import (
 from newsloom.contracts.updates_pb2 import EditorCommand
 from newsloom.domain.errors import Problem, UserError
 from newsloom.gatherer import rpc as gatherer_rpc
-from newsloom.gatherer.embedded import Gathering, gathering
+from newsloom.gatherer.embedded import Gathering, Waits, gathering
 from newsloom.lattice import rpc as lattice_rpc
 from newsloom.lattice.queries import Queries
 from newsloom.publisher.peers import Peers
@@ -38,6 +38,7 @@ from newsloom.publisher.service import Publisher
 from newsloom.publisher.watches.log import LocalWatchLog
 from newsloom.publisher.webhooks.cursors import SqliteCursors
 from newsloom.runtime.disk_faults import stopping_on_disk_fault
+from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.gc_tuning import shorten_pauses
 from newsloom.runtime.metrics import PROCESS
 from newsloom.runtime.serving.auth import ServerSettings
@@ -108,10 +109,9 @@ def _serve(
     )
     stages.resume()
     stack.callback(stages.finish)
+    waits = Waits(stages.wait_stored, stages.settle)
     feeds = stack.enter_context(
-        gathering(
-            settings.gatherer, folder.gatherer, stages.send, _report, channels.ledger, stages.settle
-        )
+        gathering(settings.gatherer, folder.gatherer, stages.send, _report, channels.ledger, waits)
     )
     gatherer.feeds = feeds
 
@@ -138,8 +138,9 @@ def _serve(
         feeds.check()
         if loading and feeds.caught_up.is_set():
             loading = False
-            stages.settle()
-            log.info("caught up", extra={"updates": sum(archive.sequences().values())} | viewer)
+            with suppress(Unavailable):  # whose cause is raised below
+                stages.settle()
+                log.info("caught up", extra={"updates": sum(archive.sequences().values())} | viewer)
     if stages.failure is not None:
         raise stages.failure
 

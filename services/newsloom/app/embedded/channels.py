@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from io import BytesIO
 
-from google.protobuf.proto import parse_length_prefixed, serialize_length_prefixed
+from google.protobuf.proto import parse_length_prefixed
 
 from newsloom.app.embedded.folder import REMEDY, DataFolder
 from newsloom.contracts.articles_pb2 import Article
@@ -32,7 +33,7 @@ LEDGER, COMMITS = "ledger", b"commits"
 
 
 class Channels:
-    """Not for two threads at once."""
+    """Not for two threads at once, except that one may `store` while another decides."""
 
     def __init__(self, store: SqliteState, profile: Profile, folder: DataFolder) -> None:
         self._store, self._profile, self._folder = store, profile, folder
@@ -43,6 +44,7 @@ class Channels:
         """Forgets whatever was decided and not stored."""
         stored = self._store.claim(OWNER)
         state, self.offset = PartitionState.of(stored), stored.offset
+        self._decided = self.offset  # which runs ahead while a batch is being stored
         self.pending = pending_in(stored)  # what an earlier run may not have published
         self._batches = sorted(stored.tables.get(UNPUBLISHED, {}))
         self.ledger.threaded = int(stored.tables.get(LEDGER, {}).get(COMMITS, 0))
@@ -84,7 +86,8 @@ class Channels:
         if name not in self._channels:
             self._channels[name] = Channel(name, self._profile, {})
         channel = self._loaded.use(self._channels[name])
-        step = channel.process(inputs, range(self.offset, self.offset + len(inputs)))
+        step = channel.process(inputs, range(self._decided, self._decided + len(inputs)))
+        self._decided += len(inputs)
         WINDOW_SIZE.labels(name).set(channel.window_size)
         return step
 
@@ -112,10 +115,17 @@ class Channels:
 
 
 def _packed(entries: Sequence[LogEntry]) -> bytes:
-    packed = BytesIO()
+    """As `parse_length_prefixed` reads them. Its twin for writing takes twice as long."""
+    parts = [padded(b"")]
     for entry in entries:
-        serialize_length_prefixed(entry, packed)
-    return padded(packed.getvalue())
+        packed = entry.SerializeToString()
+        parts += _varint(len(packed)), packed
+    return b"".join(parts)
+
+
+@lru_cache(1 << 14)
+def _varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
 
 
 def pending_in(stored: Stored) -> list[LogEntry]:

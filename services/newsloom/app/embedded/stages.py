@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby
 
@@ -16,16 +17,18 @@ from newsloom.gatherer.store.protocol import StageFailed
 from newsloom.runtime import metrics
 from newsloom.runtime.errors import Unavailable
 from newsloom.runtime.kafka.dead_letters import fault
+from newsloom.threader.channel import Step
 from newsloom.threader.inputs import check_article, inputs_of
 
-# A batch of this many inputs may be part of a load, so the next is decided while it is published.
+# A batch of this many inputs may be part of a load, so the next need not wait for it.
 LARGE_BATCH = 200
 
 
 class Stages:
     """Safe to call from any thread.
 
-    Each call returns once its result is durable and, unless it is large, shown by every output.
+    A call returns once its result is durable and every output shows it. A large batch with no kill
+    is only under way by then, so its sender must keep it until `wait_stored` returns.
     """
 
     def __init__(
@@ -33,6 +36,8 @@ class Stages:
     ) -> None:
         self._analyze, self._channels, self._followers = analyze, channels, Followers(followers)
         self._lock = threading.Lock()
+        self._store_thread = ThreadPoolExecutor(1, "store")
+        self._storing: Future[None] | None = None
         self._resumed = False
         self._failure: BaseException | None = None
 
@@ -50,13 +55,20 @@ class Stages:
     def finish(self) -> None:
         """Call it once the gatherer has stopped, so that its last commits are counted too."""
         with self._lock:
+            self._store_thread.shutdown()
             self._followers.close()
         if self.failure is None:
             with self._exclusive():
                 self._erase_pending()
 
+    def wait_stored(self) -> None:
+        """Until what has been sent so far is durable."""
+        if self._storing:
+            self._storing.result()
+
     def settle(self) -> None:
         """Waits until every output shows what has been sent so far."""
+        self.wait_stored()
         with self._stopping_on_failure():
             self._followers.wait()
 
@@ -88,20 +100,29 @@ class Stages:
                 with _running("threader"):
                     step = self._channels.decide(channel, inputs)
             except StageFailed:
+                self.wait_stored()
                 self._channels.load()
                 raise
+            self.wait_stored()
+            if len(inputs) >= LARGE_BATCH and not any(map(removes_words, step.entries)):
+                self._storing = self._store_thread.submit(self._commit, channel, step, len(inputs))
+                return
+            self._commit(channel, step, len(inputs))
+        with self._stopping_on_failure():
+            self._followers.wait()
+
+    def _commit(self, channel: str, step: Step, inputs: int) -> None:
+        with self._stopping_on_failure():
             # 2. Store the new state with its entries. From here on, `resume` publishes these very
             #    entries if we do not, and the threader drops the batch if it comes again.
             unpublished = self._followers.wait(most=1)
-            self._channels.store(channel, step, len(inputs), unpublished)
+            self._channels.store(channel, step, inputs, unpublished)
             # 3. Publish them. A follower drops what it has already applied.
             if step.entries:
                 self._followers.start(step.entries)
             # 4. A later batch overwrites the stored entries, but killed text cannot wait for it.
             if any(map(removes_words, step.entries)):
                 self._erase_pending()
-        if len(inputs) < LARGE_BATCH:
-            self.settle()
         _measure(channel, step.entries)
 
     def _erase_pending(self) -> None:

@@ -9,7 +9,8 @@ from newsloom.domain.errors import UserError
 Entries = dict[str, bytes]
 Edits = Mapping[str, bytes | None]  # None deletes the entry
 
-# Returns once one feed's articles are durable. It may be given the same articles again.
+# Returns once one feed's articles are durable, unless the store waits for that before it next
+# commits. It may be given the same articles again.
 Send = Callable[[Sequence[Article]], None]
 
 

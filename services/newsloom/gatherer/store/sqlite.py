@@ -2,7 +2,7 @@
 
 import struct
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +36,14 @@ class LedgerCount:
 class SqliteStore:
     batch_scale = 4  # each commit rewrites most pages of an index, so fewer are far cheaper
 
-    def __init__(self, path: Path, count: LedgerCount | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        count: LedgerCount | None = None,
+        wait_stored: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`wait_stored` returns once all that was sent is durable, and so may leave the outbox."""
+        self._wait_stored = wait_stored
         self._db = connect(path, _SCHEMA)
         self._lock = threading.Lock()
         stored = self.read(_COUNT).get(_COUNT, bytes(_PACKED_COUNT.size))
@@ -88,6 +95,7 @@ class SqliteStore:
             for name, value in edits.items()
             if value is not None and has_text(name)
         }
+        self._wait_stored()
         with self._lock:
             with transaction(self._db):
                 self._write("ledger", feed, {**edits, **texts})

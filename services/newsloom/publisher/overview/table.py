@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from newsloom.contracts.articles_pb2 import Analysis
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.batch import AnalyzedBatch
-from newsloom.domain.headlines import is_sidebar, rewrites
+from newsloom.domain.headlines import rewrites, sidebars
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, NEGATION, NUMBER, TERM, TITLE_CASE, TRAITS
 from newsloom.domain.word_table import vectors_of
 from newsloom.publisher.archive import Snapshot
@@ -92,10 +92,10 @@ def _read_table(snapshot: Snapshot, ids: Sequence[int]) -> Table:
     records = snapshot.records(ids)
     ordered = [records.get(row[0], NO_RECORD) for row in rows]
     batch = AnalyzedBatch.of([one.article for one in ordered], [one.analysis for one in ordered])
-    sidebars = [is_sidebar(article.title) for article in batch.articles]
+    aside = sidebars(batch.articles, batch.traits)
     rewritten = [rewrites(article.prefix) for article in batch.articles]
     title_case = batch.traits["form"] & TITLE_CASE != 0
-    numbers = np.column_stack([rows, sidebars, title_case, rewritten]).T
+    numbers = np.column_stack([rows, aside, title_case, rewritten]).T
     opening = _opening(batch.terms, batch.bounds)
     return Table._make([*numbers, *opening, vectors_of(batch.terms, batch.bounds)])
 

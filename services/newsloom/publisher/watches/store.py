@@ -57,6 +57,8 @@ class WatchStore:
 
     def __init__(self, path: Path) -> None:
         self._db = connect(path, _SCHEMA)
+        # A batch of alerts touches most pages of both indexes.
+        self._db.execute("PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000").fetchall()
         self._lock = threading.Lock()
         self.version = 0  # rises whenever `watches` changes
         self.deletions = 0

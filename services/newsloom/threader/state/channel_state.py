@@ -67,11 +67,12 @@ class ChannelState:
         self._counted: dict[int, list[bytes]] = {1: [], -1: []}
 
     def fold(self, entry: LogEntry) -> None:
-        if entry.HasField("article"):
-            self._record = entry.article
-        elif entry.HasField("update"):
-            self._apply(entry.update)
-            self._record = None
+        match entry.WhichOneof("entry"):
+            case "article":
+                self._record = entry.article
+            case "update":
+                self._apply(entry.update)
+                self._record = None
 
     def take_changes(self) -> Changes:
         arrivals = arrivals_of(list(self._arrived.values()))
@@ -203,8 +204,8 @@ class ChannelState:
         if not held.placement.copy_of:
             self._counted[-1].append(held.analysis.terms)
             self._counted[1].append(terms)
-        held.analysis.CopyFrom(analysis)
-        held.analysis.terms = terms
+        kept = held.analysis
+        kept.terms, kept.traits, kept.signature = terms, analysis.traits, analysis.signature
         self._changed_keys.add(key)
 
     def _drop(self, key: str, touched: set[int]) -> None:
@@ -226,14 +227,16 @@ class ChannelState:
     def _take_counts(self) -> dict[bytes, bytes | None]:
         come, gone = (np.frombuffer(b"".join(self._counted[step]), TERM)["id"] for step in (1, -1))
         self._counted = {1: [], -1: []}
-        terms, places = np.unique(np.concatenate([come, gone]), return_inverse=True)
-        steps = np.bincount(places, np.repeat([1, -1], [len(come), len(gone)])).astype(int)
+        (came, more), (went, fewer) = (np.unique(ids, return_counts=True) for ids in (come, gone))
+        terms, places = np.unique(np.concatenate([came, went]), return_inverse=True)
+        steps = np.bincount(places, np.concatenate([more, -fewer])).astype(int)
         changes: dict[bytes, bytes | None] = {}
+        counts = self.counts
         for term, step in zip(terms[steps != 0].tolist(), steps[steps != 0].tolist(), strict=True):
-            count = self.counts[term] = self.counts.get(term, 0) + step
+            count = counts[term] = counts.get(term, 0) + step
             changes[b"%x" % term] = b"%d" % count if count else None
             if not count:
-                del self.counts[term]
+                del counts[term]
         return changes
 
 

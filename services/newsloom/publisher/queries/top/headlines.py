@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from newsloom.domain.headlines import is_sidebar, rewrites
+from newsloom.domain.headlines import rewrites, sidebars
 from newsloom.domain.terms import DIGEST, TABLE
 from newsloom.publisher.archive.rows import ArticleRow
 from newsloom.publisher.queries.top.coverage import Coverage
@@ -76,7 +76,7 @@ def _merits(coverage: Coverage) -> Floats:
     merits -= 4 * (vectors @ direction(MARKETS)).clip(0)
     for sign, cost in _SIGNS.items():
         merits -= cost * np.array(list(map(sign.search, titles)), np.bool_)
-    merits -= np.array(list(map(is_sidebar, titles)), np.bool_)
+    merits -= sidebars(coverage.articles, traits)
     merits -= 0.8 * (traits["title_words"] < 6) + 0.4 * (traits["title_words"] > 13)
     merits -= 2 * (coverage.releases | (traits["form"] & (DIGEST | TABLE) != 0))
     # Where there are whole reports, a bare headline is a flash, written before the facts were in.
