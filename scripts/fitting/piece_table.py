@@ -15,6 +15,7 @@ from newsloom.domain.vectors import unit
 from newsloom.domain.word_table import vectors_of
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.preprocessor.multilingual import piece_table
+from newsloom.preprocessor.multilingual.pieces import PIECES_FILE
 from newsloom.preprocessor.multilingual.sentence_encoder import (
     END,
     PROJECTION_FILE,
@@ -91,7 +92,7 @@ def main():
     sample = headlines[:: len(headlines) // ENCODED_HEADLINES]
     np.save(PROJECTION_FILE, projection_of(encoder, outputs, sample))
     np.save(piece_table.TABLE_FILE, table_of(encoder.pieces, outputs, headlines))
-    piece_table.PIECES_FILE.write_bytes(lzma.compress(encoder.pieces.serialized_model_proto()))
+    PIECES_FILE.write_bytes(lzma.compress(encoder.pieces.serialized_model_proto()))
     print(f"wrote {piece_table.TABLE_FILE.parent}")
 
 

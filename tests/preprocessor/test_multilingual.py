@@ -9,6 +9,7 @@ from newsloom.domain.errors import UserError
 from newsloom.domain.signature import SIGNATURE
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.preprocessor.multilingual import piece_table
+from newsloom.preprocessor.multilingual.pieces import Pieces
 from newsloom.preprocessor.multilingual.sentence_encoder import PIECES, SentenceEncoder
 from tests.multilingual import ROWS, TITLES
 
@@ -85,3 +86,19 @@ def test_a_folder_without_the_whole_model_is_refused(encoder, tmp_path):
     (tmp_path / PIECES).write_bytes(b"cut short")
     with pytest.raises(UserError, match=f"not the whole {PIECES}"):
         SentenceEncoder(tmp_path)
+
+
+def test_a_few_texts_are_cut_as_the_whole_model_cuts_them(monkeypatch):
+    chance = random.Random(0)
+    texts = [
+        "",
+        "<s> ▁a▁▁b ﬁ ①",
+        "Producción de OPEP habría caído",
+        "Сунак подал в отставку",
+        "首相が辞任",
+    ]
+    letters = [*"      ", *map(chr, range(33, 0x1000, 7)), "\U000e0001"]
+    texts += ["".join(chance.choices(letters, k=30)) for _ in range(50)]
+    few = [Pieces().ids_of([text])[0] for text in texts[:5]] + Pieces().ids_of(texts[5:])
+    monkeypatch.setattr("newsloom.preprocessor.multilingual.pieces.FEW_CHARACTERS", 0)
+    assert few == Pieces().ids_of(texts)

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Files", "thread_files", "thread_packed"]
 
-_BATCHES_AHEAD = 8
+_BATCHES_AHEAD = 4
 
 
 class _Ready(NamedTuple):

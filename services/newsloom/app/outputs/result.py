@@ -82,11 +82,10 @@ class Result:
     def view(self, rows: Rows, titled: bool = True) -> View:
         """Also reads the articles that they link to and, if `titled`, their threads' titles."""
         whole, leaving = self.threading, self._by_parent[_equal_to(self._parents, rows)]
-        arcs = whole.arcs[np.union1d(_equal_to(self._children, rows), leaving)]
+        arcs = whole.arcs[_union(_equal_to(self._children, rows), leaving)]
         others = [arcs["parent"], arcs["child"], whole.copy_of[rows], whole.superseded_by[rows]]
         others += [whole.titled_by[rows]] * titled
-        held = np.unique(np.concatenate([rows, *others]))
-        held = held[held >= 0]
+        held = _union(rows, *others)
 
         def local(named: Rows) -> Rows:
             return np.where(named < 0, -1, np.searchsorted(held, named))
@@ -107,6 +106,13 @@ class Result:
 
     def _sizes(self, rows: Rows) -> Rows:
         return self.spool.articles.sizes(self.threading.inputs[rows])
+
+
+def _union(*lists: Rows) -> Rows:
+    """In order, and without -1."""
+    rows = np.sort(np.concatenate(lists))
+    distinct: Rows = rows[np.diff(rows, prepend=-1) > 0]
+    return distinct
 
 
 def _equal_to(ordered: Rows, values: Rows) -> Rows:

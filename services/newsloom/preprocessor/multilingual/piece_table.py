@@ -3,21 +3,18 @@
 `scripts/fitting/piece_table.py` distils it from the multilingual encoder.
 """
 
-import lzma
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.domain.signature import MEANING_SIZE
+from newsloom.preprocessor.multilingual.pieces import Pieces
 from newsloom.preprocessor.multilingual.vectors import direction
-from newsloom.runtime.model_cache import Arrays, unpacked_arrays
 
 TABLE_FILE = Path(__file__).with_name("piece_table.npy")
-PIECES_FILE = Path(__file__).with_name("pieces.model.xz")  # the encoder's own, for SentencePiece
 
 # Each axis has two bits, which choose one of LEVELS. A text's sum averages out the rounding.
 ROW = np.dtype([("weight", "u1"), ("axes", "u1", (MEANING_SIZE // 4,))])
@@ -29,19 +26,14 @@ _AXES_OF_BYTE = LEVELS[np.arange(256)[:, None] >> SHIFTS & 3].astype(np.float32)
 def encode(texts: Sequence[str]) -> NDArray[np.int8]:
     pieces, table = _loaded()
     vectors = np.zeros((len(texts), MEANING_SIZE), np.int8)
-    for row, text in enumerate(texts):
-        rows = table[sorted(set(pieces.encode(text.lower() if text.isupper() else text)))]
+    cut = pieces.ids_of([text.lower() if text.isupper() else text for text in texts])
+    for row, ids in enumerate(cut):
+        rows = table[sorted(set(ids))]
         axes = _AXES_OF_BYTE.take(rows["axes"], 0).reshape(-1, MEANING_SIZE)
         vectors[row] = direction(rows["weight"] @ axes)
     return vectors
 
 
 @cache
-def _loaded() -> tuple[Any, NDArray[np.void]]:
-    from sentencepiece import SentencePieceProcessor
-
-    def unpack() -> Arrays:
-        return {"model": np.frombuffer(lzma.decompress(PIECES_FILE.read_bytes()), np.uint8)}
-
-    model = unpacked_arrays(PIECES_FILE, ["model"], unpack)["model"].tobytes()
-    return SentencePieceProcessor(model_proto=model), np.asarray(np.load(TABLE_FILE, "r"))
+def _loaded() -> tuple[Pieces, NDArray[np.void]]:
+    return Pieces(), np.asarray(np.load(TABLE_FILE, "r"))

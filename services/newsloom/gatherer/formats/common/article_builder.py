@@ -289,7 +289,7 @@ def _may_address_editors(text: str) -> bool:
     """A quick test, which spares most articles the patterns for withdrawals and embargoes."""
     text = text.lower()
     return (
-        "withdraw" in text or "kill" in text or "disregard" in text or "embargo" in text
+        fields.may_withdraw(text) or "embargo" in text
         or "for release" in text or "sperrfrist" in text or "hfr" in text
         or ("not " in text and ("before" in text or "until" in text))
     )  # fmt: skip

@@ -65,6 +65,7 @@ _WITHDRAWAL = re.compile(
       \ (?:its|the|this|our)\ (?:\S+\ ){{0,3}}{_PIECE}\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_KILL = re.compile(r"kill\b").search
 # A notice is a few lines. A longer text that tells of a withdrawal is news about one.
 LONGEST_NOTICE = 700
 
@@ -133,9 +134,12 @@ def announces_withdrawal(text: str) -> bool:
     if len(text) > LONGEST_NOTICE:
         return False
     lower = text.lower()
-    if "withdraw" in lower or "kill" in lower or "disregard" in lower:
-        return _WITHDRAWAL.search(" ".join(lower.split())) is not None
-    return False
+    return may_withdraw(lower) and _WITHDRAWAL.search(" ".join(lower.split())) is not None
+
+
+def may_withdraw(lower: str) -> bool:
+    """A quick test of a text in lower case. Many a headline has "kills" or "killed"."""
+    return "withdraw" in lower or "disregard" in lower or ("kill" in lower and bool(_KILL(lower)))
 
 
 def string(value: Any) -> str:
