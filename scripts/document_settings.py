@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import SecretStr
 
-from newsloom.app.embedded.settings import RunSettings
+from newsloom.app.embedded.folder import RunSettings
 from newsloom.app.threading_settings import ThreaderSettings
 from newsloom.gatherer.settings import FeedSettings, GathererSettings
 from newsloom.lattice.settings import LatticeSettings

@@ -22,6 +22,7 @@ from newsloom.publisher.archive import Archive, Snapshot
 from newsloom.publisher.archive.titles import shown_title
 from newsloom.publisher.edits.commands import MAX_SPLIT, command_for
 from newsloom.threader.channel import Step
+from newsloom.threader.inputs import inputs_of
 from newsloom.threader.rethreaded_channel import NO_OFFSET, RethreadedChannel
 
 ARTICLES_AT_ONCE = 500
@@ -61,7 +62,7 @@ class Rethreading:
                 article = records[row.id].article
                 article.published_ms, article.replaces = row.published, False
                 articles.append(article)
-            self._process([ThreaderInput(analyzed=each) for each in analyze(articles).messages()])
+            self._process(inputs_of(analyze(articles)))
             done += len(some)
             report.progress(f"{self._channel.name}: threaded {done:,} of {len(ids):,}")
 

@@ -20,8 +20,7 @@ def backup(
     """Copy a data folder as of one instant. It may be running."""
     from newsloom.app.archiving.backup import back_up
     from newsloom.app.daemon import allow_many_connections
-    from newsloom.app.embedded.folder import DataFolder
-    from newsloom.app.embedded.settings import RunSettings
+    from newsloom.app.embedded.folder import DataFolder, RunSettings
     from newsloom.runtime.settings.load import load
 
     folder = DataFolder(load(RunSettings, "run", data=data).data)

@@ -20,8 +20,7 @@ def export(
 ) -> None:
     """Print every current article with its thread, as JSON lines. It may be running."""
     from newsloom.app.archiving.export import exported
-    from newsloom.app.embedded.folder import DataFolder
-    from newsloom.app.embedded.settings import RunSettings
+    from newsloom.app.embedded.folder import DataFolder, RunSettings
     from newsloom.runtime.settings.load import load
 
     folder = DataFolder(load(RunSettings, "run", data=data).data)

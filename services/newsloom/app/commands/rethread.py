@@ -30,6 +30,7 @@ def rethread(
     from newsloom.app.daemon import allow_many_connections
     from newsloom.app.report import Report
     from newsloom.app.threading_settings import analyzer_for, load_profile
+    from newsloom.runtime.gc_tuning import shorten_pauses
     from newsloom.runtime.settings.archive import ArchiveSettings
     from newsloom.runtime.settings.load import load
 
@@ -42,13 +43,14 @@ def rethread(
             from newsloom.app.archiving.rethread_cluster import rethread_cluster
             from newsloom.runtime.cluster import connected
 
+            shorten_pauses()
             with connected() as servers:
                 rethread_cluster(servers, settings, days, analyze, report)
         else:
             from newsloom.app.archiving.rethread_folder import rethread_folder
-            from newsloom.app.embedded.folder import DataFolder
-            from newsloom.app.embedded.settings import RunSettings
+            from newsloom.app.embedded.folder import DataFolder, RunSettings
 
             folder = DataFolder(load(RunSettings, "run", data=data).data)
+            shorten_pauses()
             rethread_folder(folder, settings, days, analyze, report)
         report.note(f"done; start {'the threaders' if cluster else '`run`'} with the same settings")

@@ -40,8 +40,8 @@ def run(
 ) -> None:
     """Gather, thread and serve feeds in one process, until stopped."""
     from newsloom.app.daemon import allow_many_connections, stop_on_signal
-    from newsloom.app.embedded.folder import DataFolder
-    from newsloom.app.embedded.settings import AllSettings, RunSettings
+    from newsloom.app.embedded.folder import DataFolder, RunSettings
+    from newsloom.app.embedded.settings import AllSettings
     from newsloom.app.threading_settings import load_profile
     from newsloom.gatherer.settings import GathererSettings
     from newsloom.publisher.settings import PublisherSettings

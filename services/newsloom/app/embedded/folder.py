@@ -7,11 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import Field
 
 from newsloom.domain.errors import UserError
 from newsloom.runtime.private_files import private_folder, sync_folder
+from newsloom.runtime.settings.validation import Section
 
 REMEDY = "restore the whole folder from one backup, or start afresh with another --data"
+
+
+class RunSettings(Section):
+    data: Path = Field(
+        Path("newsloom-data"), description="The folder in which `newsloom run` keeps all its data."
+    )
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,14 @@
 """All that `newsloom run` reads from flags, variables and newsloom.toml."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from pydantic import Field
-
+from newsloom.app.embedded.folder import RunSettings
 from newsloom.domain.errors import UserError
 from newsloom.gatherer.settings import GathererSettings
 from newsloom.publisher.settings import PublisherSettings
 from newsloom.runtime.serving.auth import ServerSettings
 from newsloom.runtime.settings.archive import ArchiveSettings
-from newsloom.runtime.settings.validation import Section
 from newsloom.threader.profile import Profile
-
-
-class RunSettings(Section):
-    data: Path = Field(
-        Path("newsloom-data"), description="The folder in which `newsloom run` keeps all its data."
-    )
 
 
 @dataclass(frozen=True)
