@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 
@@ -22,6 +23,11 @@ def pytest_configure():
     """A developer's own settings must not reach the tests."""
     for name in [name for name in os.environ if name.startswith("NEWSLOOM_")]:
         del os.environ[name]
+
+
+def pytest_collection_finish():
+    """The collector would otherwise go through every imported library again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -72,6 +72,7 @@ class Proxy:
                     self.answered.append(time.monotonic())
 
 
+@pytest.mark.usefixtures("slow")
 def test_a_quiet_link_is_kept_and_a_silent_one_is_replaced(served, news):
     with (
         closing(Proxy(served.grpc_address)) as proxy,

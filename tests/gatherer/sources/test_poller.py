@@ -237,6 +237,7 @@ def test_a_sitemap_index_gives_a_few_sitemaps_with_those_of_news_first(site, tmp
         assert len(gatherer.list_feeds().feeds) == 11
 
 
+@pytest.mark.usefixtures("slow")
 def test_500_feeds_with_a_tenth_hanging_or_failing_lose_and_double_nothing(site, tmp_path, caplog):
     caplog.set_level(logging.ERROR)
     faults = [

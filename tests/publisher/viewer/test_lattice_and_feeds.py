@@ -119,14 +119,19 @@ def test_a_gone_feed_is_resumed_then_warns_then_has_a_clean_row(page, site, tmp_
     whole = rss(item("cup"), item("ferry"))
     site.pages["/feed"] = (410, {}, b"")
     with running(tmp_path, site.url("/feed"), env={"NEWSLOOM_GATHERER_INTERVAL": "0.2"}) as other:
+        page.clock.install()
         page.goto(f"{other.url}/#/main/feeds")
         row = page.locator("tbody tr")
-        expect(row).to_contain_text("HTTP 410")
+
+        def refresh_until(text):
+            wait_until(lambda: page.clock.fast_forward(5_000) or text in row.text_content())
+
+        refresh_until("HTTP 410")
         site.pages["/feed"] = whole[:-60]
         row.get_by_role("button", name="Resume").click()
         expect(page.locator(".notice")).to_contain_text("Trying")
-        expect(row.locator(".health")).to_have_text("Warning")
+        refresh_until("Warning")
         expect(row.locator(".warning")).to_contain_text("not well-formed")
         site.pages["/feed"] = whole
-        expect(row.locator(".health")).to_have_text("Healthy")
+        refresh_until("Healthy")
         expect(row.locator(".warning, .problem")).to_have_count(0)

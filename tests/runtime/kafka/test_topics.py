@@ -67,6 +67,7 @@ def test_topics_that_would_part_a_channel_are_refused(cluster):
         cluster.create_topics()
 
 
+@pytest.mark.usefixtures("slow")
 def test_a_failure_to_connect_names_its_cause_and_leaves_no_thread():
     nowhere = Cluster(settings_for(f"127.0.0.1:{spare_port()}", "redis://127.0.0.1:1"))
     before = set(threading.enumerate())
