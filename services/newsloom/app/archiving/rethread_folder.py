@@ -78,7 +78,6 @@ def _draft(
 
     def keep(name: str, step: Step) -> None:
         commit(of_channel(name, step.changes))
-        index.apply(step.entries)
 
     decided, summaries = PartitionState.of(stored).channels, []
     for name in sorted({*decided, *old.sequences()}):
@@ -89,6 +88,9 @@ def _draft(
         if channel.sequence:
             commit(of_channel(name, tables))
             with old.read(name) as snapshot:
-                Rethreading(snapshot, new, channel, partial(keep, name)).run(analyze, report)
+                rethreading = Rethreading(
+                    snapshot, new, channel, partial(keep, name), lattice=index
+                )
+                rethreading.run(analyze, report)
             summaries.append(summary(old, new, name))
     return summaries

@@ -6,8 +6,10 @@ no other way to hear of it.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing
 from typing import TypeVar
 
+from newsloom.app.embedded.followers import Follower, Followers
 from newsloom.app.report import Report
 from newsloom.contracts.publisher_pb2 import SendCommandRequest
 from newsloom.contracts.updates_pb2 import (
@@ -34,15 +36,26 @@ T = TypeVar("T")
 class Rethreading:
     """`new` begins as a copy of the old archive, and `channel` from the `emptied` old state.
 
-    Each step is applied to `new`, and given to `keep`.
+    Each step is given to `keep`, and applied to `new` and `others` while the next is decided.
     """
 
     def __init__(
-        self, old: Snapshot, new: Archive, channel: RethreadedChannel, keep: Callable[[Step], None]
+        self,
+        old: Snapshot,
+        new: Archive,
+        channel: RethreadedChannel,
+        keep: Callable[[Step], None],
+        **others: Follower,
     ) -> None:
         self._old, self._new, self._channel, self._keep = old, new, channel, keep
+        self._followers = Followers({"archive": new, **others})
 
     def run(self, analyze: Analyze, report: Report) -> None:
+        with closing(self._followers):
+            self._rethread(analyze, report)
+            self._followers.wait()
+
+    def _rethread(self, analyze: Analyze, report: Report) -> None:
         self._take(self._channel.start())
         self._add_articles(analyze, report)
         edited = self._restore_edited_threads()
@@ -88,7 +101,7 @@ class Rethreading:
     def _successors(self) -> dict[int, int]:
         """For each old thread, the new one that has most of its articles, or else its first."""
         sql = "SELECT key, thread FROM articles ORDER BY published, id"
-        with self._new.read(self._channel.name) as new:
+        with self._read_new() as new:
             now: dict[str, int] = dict(new.run(sql))
         shares: defaultdict[int, Counter[int]] = defaultdict(Counter)
         for key, thread in self._old.run(sql):
@@ -98,7 +111,7 @@ class Rethreading:
 
     def _restate_edited_threads(self, predecessors: dict[int, int]) -> None:
         """Pins, mutes and titles. Our own splits pinned what they left too, which is undone."""
-        with self._new.read(self._channel.name) as new:
+        with self._read_new() as new:
             rows = new.threads([*_pinned(new), *predecessors])
         for some in _runs(sorted(rows), THREADS_AT_ONCE):
             update = ThreadUpdate()
@@ -115,14 +128,14 @@ class Rethreading:
 
     def _by_thread(self, keys: Sequence[str]) -> dict[int, list[str]]:
         parts = defaultdict(list)
-        with self._new.read(self._channel.name) as new:
+        with self._read_new() as new:
             for row in new.articles_keyed(keys):
                 parts[row.thread].append(row.key)
         return parts
 
     def _edit(self, request: SendCommandRequest) -> None:
         request.id = f"rethread-{self._channel.sequence + 1}"
-        with self._new.read(self._channel.name) as new:
+        with self._read_new() as new:
             command = command_for(new, request)
         self._process([ThreaderInput(command=command)])
 
@@ -130,8 +143,13 @@ class Rethreading:
         self._take(self._channel.process(inputs, [NO_OFFSET] * len(inputs)))
 
     def _take(self, step: Step) -> None:
-        self._new.apply(step.entries)
+        self._followers.wait(most=1)
+        self._followers.start(step.entries)
         self._keep(step)
+
+    def _read_new(self) -> AbstractContextManager[Snapshot]:
+        self._followers.wait()
+        return self._new.read(self._channel.name)
 
 
 def summary(old: Archive, new: Archive, channel: str) -> str:
