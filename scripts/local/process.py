@@ -9,6 +9,9 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+# Below the range for outgoing connections, so that none takes a port during a restart.
+SPARE_PORTS = "12000-31999"
+
 _given: set[int] = set()
 
 
@@ -25,13 +28,14 @@ def is_free(port: int) -> bool:
 
 
 def spare_port() -> int:
-    """Below the range for outgoing connections, so that none takes it during a restart."""
-    while (port := random.SystemRandom().randrange(12_000, 32_000, 2)) in _given or not is_free(
-        port
-    ):
-        continue
-    _given.add(port)
-    return port
+    """An even one. Runs that share a machine can each have a range, as SPARE_PORTS=FIRST-LAST."""
+    first, last = map(int, os.environ.get("SPARE_PORTS", SPARE_PORTS).split("-"))
+    ports = range(first + first % 2, last, 2)
+    for port in random.SystemRandom().sample(ports, len(ports)):
+        if port not in _given and is_free(port):
+            _given.add(port)
+            return port
+    raise Failed(f"no port is free from {first} to {last}")
 
 
 class Process:
