@@ -1,169 +1,178 @@
-"""The ways in which the cluster is damaged. Each strikes while articles are flowing."""
+"""The ways in which the services and Redis are damaged. Each strikes while articles are flowing."""
 
 import random
 import shutil
 import signal
-import time
+import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
 from kafka import KafkaProducer
 
-from newsloom.runtime.cluster import TRANSIENT
 from newsloom.runtime.kafka import offsets
-from scripts.local.process import Failed, Process
-from scripts.local.servers import Kafka, Redis
+from scripts.chaos.deliveries import number_of
+from scripts.chaos.subscriber import FOLLOWED, UPDATES, WATCHES, Post, Subscriber
+from scripts.chaos.traffic import Head, Traffic
+from scripts.local.process import Failed
+from scripts.local.servers import Redis
 from scripts.local.services import KINDS, Service, Services
 
-PATIENCE_SECONDS = 240
+Kinds = dict[str, Callable[[], None]]
 
-
-class _Head(NamedTuple):
-    """A partition, as Redis has it."""
-
-    owner: bytes
-    offset: bytes
-    log_end: bytes
+MID_COMMIT = "kill -9 a threader in mid-commit"
+WIPE, REBUILD = "wipe Redis", "rebuild a replica"
+ALERTS_MISSED = 4  # by a frozen publisher; fewer would not show that it had set its successor back
 
 
 class Faults:
-    """`traffic` lets more of the wire through, and returns once the last of it is being sent."""
-
     def __init__(
-        self, seed: int, kafka: Kafka, redis: Redis, services: Services, traffic: Callable[[], None]
+        self, seed: int, redis: Redis, services: Services, subscriber: Subscriber, traffic: Traffic
     ) -> None:
         self._rng = random.Random(seed)
-        self._kafka, self._redis, self._services = kafka, redis, services
-        self._cluster = services.cluster
-        self._traffic = traffic
+        self._redis, self._services, self._cluster = redis, services, services.cluster
+        self._subscriber, self._traffic = subscriber, traffic
         self.poisoned = 0
-        self.kinds: dict[str, Callable[[], None]] = {
+        self.kinds: Kinds = {
             **{f"kill -9 a {kind}": partial(self._kill, kind) for kind in KINDS},
-            "kill -9 a threader in mid-commit": self._kill_in_commit,
-            "freeze a threader in mid-commit": partial(self._freeze, "threader"),
-            "freeze a preprocessor": partial(self._freeze, "preprocessor"),
-            "restart Kafka": partial(self._restart, kafka, signal.SIGTERM),
-            "kill -9 Kafka": partial(self._restart, kafka, signal.SIGKILL),
-            "kill -9 Redis": partial(self._restart, redis, signal.SIGKILL),
-            "wipe Redis": self._wipe,
+            MID_COMMIT: lambda: self._restart(self._frozen_in_commit()),
+            "kill -9 a publisher in mid-post": lambda: self._restart(self._frozen_in_post()[0]),
+            "freeze a threader in mid-commit": partial(self._freeze_worker, "threader"),
+            "freeze a preprocessor": partial(self._freeze_worker, "preprocessor"),
+            "freeze a gatherer": self._freeze_gatherer,
+            "freeze a publisher in mid-post": self._freeze_publisher,
+            "kill -9 Redis": self._kill_redis,
+            WIPE: self._wipe,
             "restore an old Redis": self._roll_back,
             "rebalance": self._rebalance,
             "poison": self._poison,
-            "rebuild a replica": self._rebuild,
+            REBUILD: self._rebuild,
         }
 
-    def plan(self, rounds: int) -> list[str]:
-        return [
-            name
-            for _ in range(rounds)
-            for name in self._rng.sample(list(self.kinds), len(self.kinds))
-        ]
+    def _await_healthy(self, *services: Service) -> None:
+        for each in services:
+            self._traffic.until(each.name, each.healthy)
 
-    def until(self, what: str, condition: Callable[[], object], pause: float = 0.1) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while True:
-            with suppress(*TRANSIENT):
-                if condition():
-                    return
-            if time.monotonic() > deadline:
-                raise Failed(f"gave up waiting for {what}")
-            time.sleep(pause)
+    def _victim(self, kind: str) -> Service:
+        victim = self._rng.choice(self._services.of(kind))
+        self._await_healthy(victim)
+        if kind == "publisher":
+            self._await_publishers()
+        self._traffic.strike()
+        return victim
 
-    def _heads(self) -> list[_Head]:
-        numbers = range(self._cluster.settings.kafka.partitions)
-        with self._cluster.redis().pipeline() as reads:
-            for key in (self._cluster.key("threader", str(number)) for number in numbers):
-                reads.hget(key, "owner").hget(key, "offset").hget(f"{key}:table:log", "end")
-            found = [value or b"" for value in reads.execute()]
-        return [_Head(*found[3 * number : 3 * number + 3]) for number in numbers]
+    def _await_publishers(self) -> None:
+        """A webhook keeps its place only while Redis or a running publisher has it."""
+        self._await_healthy(*self._services.of("publisher"))
+        cursor = self._cluster.key("webhook", FOLLOWED, UPDATES, "cursor")
+        self._traffic.until("the webhook's cursor", lambda: self._cluster.redis().exists(cursor))
 
-    def _await_commit(self, seize: Callable[[int, _Head], bool] = lambda *_: True) -> None:
-        """`seize` is given a partition that has just moved, as it was before, and may decline."""
-        self._traffic()
-        last: list[_Head] = []
-        asked = time.monotonic()
+    def _await_alerts(self) -> None:
+        """So that there are some to outlast the fault."""
+        posts = self._subscriber.posts
+        if not any(map(posts.get, WATCHES)):
+            self._traffic.flow_until("an alert", lambda: any(map(posts.get, WATCHES)))
 
-        def moved() -> bool:
-            nonlocal last, asked
-            before, last = last, self._heads()
-            for number, (was, now) in enumerate(zip(before, last, strict=False)):
-                if now.owner == was.owner and now.offset != was.offset and seize(number, was):
-                    return True
-            if time.monotonic() - asked > 5:
-                self._traffic()
-                asked = time.monotonic()
-            return False
-
-        self.until("a threader to commit", moved, pause=0.002)
+    def _hasten_leases(self) -> None:
+        """A lost publisher's would last 25 s, with no post for a fault to land on."""
+        client: Any = self._cluster.redis()
+        session_ms = round(self._cluster.settings.kafka.session_seconds * 1000)
+        for key in client.scan_iter(self._cluster.key("webhook", "*", "lease")):
+            if client.pttl(key) > session_ms:
+                client.pexpire(key, session_ms)
 
     def _frozen_in_commit(self) -> Service:
         """A threader, stopped after storing a batch and before noting that it is published."""
         threaders = {each.address.encode(): each for each in self._services.of("threader")}
         caught = []
 
-        def seize(number: int, was: _Head) -> bool:
+        def seize(number: int, was: Head) -> bool:
             threader = threaders[was.owner.partition(b" ")[0]]
             threader.send(signal.SIGSTOP)
             try:
-                if self._heads()[number].log_end == was.log_end:
+                if self._traffic.heads()[number].log_end == was.log_end:
                     caught.append(threader)
             finally:
                 if not caught:
                     threader.send(signal.SIGCONT)
             return bool(caught)
 
-        self._await_commit(seize)
+        self._traffic.await_commit(seize, pause=0.004)
+        self._traffic.note_strike()
         return caught[0]
 
-    def _victim(self, kind: str) -> Service:
-        victim = self._rng.choice(self._services.of(kind))
-        victim.wait_healthy()
-        self._in_flow()
-        return victim
+    def _frozen_in_post(self) -> tuple[Service, Post]:
+        """A publisher, stopped after posting an alert and before hearing the answer."""
+        self._await_publishers()
+        caught, once = [], threading.Lock()
 
-    def _in_flow(self) -> None:
-        self._await_commit()
-        time.sleep(self._rng.uniform(0, 0.15))
+        def seize(post: Post) -> None:
+            if once.acquire(blocking=False):
+                (sender,) = (p for p in self._services.of("publisher") if f"{p.url}/" in post.body)
+                sender.send(signal.SIGSTOP)
+                self._traffic.note_strike()
+                caught.append((sender, post))
+
+        self._subscriber.on_alert = seize
+        self._traffic.flow_until("an alert", lambda: caught)
+        return caught[0]
+
+    def _restart(self, victim: Service) -> None:
+        victim.kill()
+        victim.start()
+        if victim.kind == "publisher":
+            self._hasten_leases()
 
     def _kill(self, kind: str) -> None:
-        victim = self._victim(kind)
-        victim.kill()
-        victim.start()
+        self._restart(self._victim(kind))
 
-    def _kill_in_commit(self) -> None:
-        victim = self._frozen_in_commit()
-        victim.kill()
-        victim.start()
-
-    def _freeze(self, kind: str) -> None:
-        for each in self._services.of(kind):
-            each.wait_healthy()
-        self.until("both to share the work", lambda: offsets.workers(self._cluster, kind) == 2)
+    def _freeze_worker(self, kind: str) -> None:
+        until = self._traffic.until
+        self._await_healthy(*self._services.of(kind))
+        until("both to share the work", lambda: offsets.workers(self._cluster, kind) == 2)
         victim = self._frozen_in_commit() if kind == "threader" else self._victim(kind)
-        victim.send(signal.SIGSTOP)
-        try:
-            self.until("Kafka to expel it", lambda: offsets.workers(self._cluster, kind) == 1)
-            if kind == "threader":
-                self.until(
-                    "its partitions to be taken over",
-                    lambda: (
-                        not any(victim.address.encode() in head.owner for head in self._heads())
-                    ),
-                )
-            self._in_flow()
-        finally:
-            victim.send(signal.SIGCONT)
+        with victim.frozen():
+            until("Kafka to expel it", lambda: offsets.workers(self._cluster, kind) == 1, 0.4)
+            address, heads = victim.address.encode(), self._traffic.heads
+            until("a takeover", lambda: not any(address in head.owner for head in heads()))
+            self._traffic.in_flow()
 
-    def _restart(self, server: Process, number: int) -> None:
-        self._in_flow()
-        server.stop(number)
-        server.start()
-        server.wait_healthy()
+    def _freeze_gatherer(self) -> None:
+        self._await_healthy(*self._services.of("gatherer"))
+        victim, client = self._victim("gatherer"), self._cluster.redis()
+        numbers = range(self._cluster.settings.kafka.partitions)
+        leases = [self._cluster.key("gatherer", "lease", str(number)) for number in numbers]
+        (other,) = (each for each in self._services.of("gatherer") if each is not victim)
+
+        def is_replaced() -> bool:
+            holders: Any = client.mget(leases)
+            return all(other.address.encode() in (each or b"") for each in holders)
+
+        with victim.frozen():
+            self._traffic.until("a takeover", lambda: is_replaced() and other.healthy())
+
+    def _freeze_publisher(self) -> None:
+        victim, last = self._frozen_in_post()
+        (posts,) = (each for each in list(self._subscriber.posts.values()) if last in each)
+        with victim.frozen():
+            self._hasten_leases()
+            self._traffic.flow_until(
+                "the other publisher to post",
+                lambda: sum(number_of(post) > number_of(last) for post in posts) >= ALERTS_MISSED,
+            )
+
+    def _kill_redis(self) -> None:
+        self._traffic.strike()
+        self._redis.kill()
+        self._redis.start()
+        self._redis.wait_healthy()
 
     def _wipe(self) -> None:
-        self._in_flow()
+        self._await_alerts()
+        publishers = self._services.of("publisher")
+        self._traffic.until("a publisher", lambda: any(each.healthy() for each in publishers))
+        self._traffic.strike()
         self._redis.client().flushall()
 
     def _roll_back(self) -> None:
@@ -173,7 +182,7 @@ class Faults:
         shutil.copytree(data, backup)
         self._redis.start()
         self._redis.wait_healthy()
-        self._in_flow()
+        self._traffic.strike()
         self._redis.kill()
         shutil.rmtree(data)
         backup.rename(data)
@@ -181,24 +190,27 @@ class Faults:
         self._redis.wait_healthy()
 
     def _rebalance(self) -> None:
-        victim = self._victim(self._rng.choice(["preprocessor", "threader"]))
+        victim = self._victim(self._rng.choice(["gatherer", "preprocessor", "threader"]))
         if status := victim.stop():
             raise Failed(f"{victim.name} left with status {status} on SIGTERM")
         victim.start()
 
     def _poison(self) -> None:
-        self._in_flow()
         topics = self._cluster.topics
-        with closing(KafkaProducer(bootstrap_servers=self._kafka.address)) as producer:
+        with closing(self._cluster.kafka_client(KafkaProducer, acks="all")) as producer:
+            self._traffic.strike()
             for topic in (topics.raw, topics.analyzed):
-                producer.send(topic, b"\xff" + self._rng.randbytes(40), b"main").get(60)
+                producer.send(topic, b"\xff" + self._rng.randbytes(40), b"main").get(120)
                 self.poisoned += 1
 
     def _rebuild(self) -> None:
         """The first of each is never rebuilt, so that the two can be compared."""
-        self._in_flow()
+        self._await_alerts()
+        self._await_publishers()
+        self._traffic.strike()
         for kind in ("publisher", "lattice"):
             replica = self._services.of(kind)[-1]
             replica.kill()
             shutil.rmtree(replica.data, ignore_errors=True)
             replica.start()
+        self._hasten_leases()

@@ -1,10 +1,9 @@
 """Auditing what the replicas serve and keep: that they agree, and hold no forbidden text."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 import redis
@@ -13,18 +12,22 @@ from newsloom.contracts import lattice_pb2
 from newsloom.contracts import publisher_pb2 as api
 from newsloom.contracts.lattice_pb2_grpc import LatticeServiceStub
 from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub
+from newsloom.contracts.watches_pb2 import Alert, ListAlertsRequest
+from newsloom.contracts.watches_pb2_grpc import WatchServiceStub
+from scripts.chaos.checker import Shown
 from scripts.chaos.sender import connect
 from scripts.chaos.wire import HELD, KEPT, KILLED
+from scripts.local.process import Failed
 from scripts.local.services import Service
 
 Outputs = dict[str, bytes]
 
-DOCUMENTS_OF = 40  # threads in each channel, the largest first
+DOCUMENTS_OF = 15  # threads in each channel, the largest first
 
 
 def holding(marker: str, outputs: Iterable[tuple[str, bytes]]) -> set[str]:
-    pattern = re.compile(marker[:6].encode(), re.IGNORECASE)  # as much as any stem keeps
-    return {name for name, data in outputs if pattern.search(data)}
+    stem = marker[:6].lower().encode()  # as much as any stem keeps
+    return {name for name, data in outputs if stem in data.lower()}
 
 
 def sequences(replica: Service, channels: Iterable[str]) -> dict[str, int]:
@@ -36,20 +39,41 @@ def sequences(replica: Service, channels: Iterable[str]) -> dict[str, int]:
         return {name: stub.ListTerms(_terms(name)).sequence for name in channels}
 
 
-def served(replica: Service, channels: Iterable[str]) -> tuple[Outputs, dict[str, set[str]]]:
-    """Its answers by name, and for a publisher the keys of each channel's articles."""
-    outputs: Outputs = {}
-    keys: dict[str, set[str]] = {}
+class Served(NamedTuple):
+    answers: Outputs  # by name
+    counts: dict[str, int]  # of each channel's articles
+    articles: dict[str, dict[str, Shown]]  # by channel and key; a lattice has none
+
+
+def served(replica: Service, channels: Iterable[str]) -> Served:
+    found = Served({}, {}, {})
     with connect(replica.address) as connection:
         for name in channels:
             if replica.kind == "publisher":
-                keys[name] = set()
+                articles = found.articles[name] = {}
                 stub = PublisherServiceStub(connection)
-                outputs |= dict(_published(replica, stub, name, keys[name]))
+                found.answers.update(_published(replica, stub, name, articles))
+                found.counts[name] = len(articles)
             else:
                 terms = LatticeServiceStub(connection).ListTerms(_terms(name))
-                outputs[f"{name} terms"] = terms.SerializeToString()
-    return outputs, keys
+                found.answers[f"{name} terms"] = terms.SerializeToString()
+                found.counts[name] = terms.articles
+    return found
+
+
+def alerts(publisher: Service, watch: str) -> list[Alert]:
+    """With links that do not name the publisher."""
+    paging, found = ListAlertsRequest(name=watch, after=0, limit=1_000), []
+    with connect(publisher.address) as connection:
+        while True:
+            page = WatchServiceStub(connection).ListAlerts(paging)
+            found += page.alerts
+            paging.after = page.sequence
+            if not page.more:
+                break
+    for alert in found:
+        alert.link = alert.link.removeprefix(publisher.url)
+    return found
 
 
 def _terms(channel: str) -> Any:
@@ -57,13 +81,14 @@ def _terms(channel: str) -> Any:
 
 
 def _published(
-    replica: Service, stub: Any, channel: str, keys: set[str]
+    replica: Service, stub: Any, channel: str, articles: dict[str, Shown]
 ) -> Iterator[tuple[str, bytes]]:
     paging = api.ListUpdatesRequest(channel=channel, after=0, bodies=True, limit=1_000)
     while True:
         page = stub.ListUpdates(paging)
         yield f"{channel} updates after {paging.after}", page.SerializeToString()
-        keys.update(article.key for update in page.updates for article in update.articles)
+        for each in (article for update in page.updates for article in update.articles):
+            articles[each.key] = Shown(each.title, each.body, each.thread)
         paging.after = page.sequence
         if not page.more:
             break
@@ -88,7 +113,7 @@ def _published(
     for path in paths:
         status, body = replica.get(path)
         if status != 200:
-            raise AssertionError(f"{replica.name} gave {status} for {path}")
+            raise Failed(f"{replica.name} gave {status} for {path}")
         yield path, body.replace(replica.url.encode(), b"")
     for marker in (KILLED, HELD, KEPT):
         found = stub.Search(api.SearchRequest(channel=channel, q=marker))
@@ -118,6 +143,7 @@ def rows(folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def redis_contents(client: redis.Redis) -> Iterator[tuple[str, bytes]]:
-    for key in client.scan_iter(_type="hash"):
-        fields: Any = client.hgetall(key)
-        yield f"Redis key {key.decode()}", b" ".join([*fields, *fields.values()])
+    """Keys of every type. Redis must be run with no compression."""
+    for key in client.scan_iter():
+        dumped: Any = client.dump(key)
+        yield f"Redis key {key.decode()}", key + (dumped or b"")

@@ -6,7 +6,8 @@ import signal
 import socket
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 # Below the range for outgoing connections, so that none takes a port during a restart.
@@ -82,6 +83,14 @@ class Process:
     def send(self, number: int) -> None:
         if self.child is not None:
             self.child.send_signal(number)
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        self.send(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.send(signal.SIGCONT)
 
     def stop(self, number: int = signal.SIGTERM) -> int | None:
         """Returns the exit status."""

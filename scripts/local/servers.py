@@ -1,11 +1,13 @@
-"""One Apache Kafka broker in KRaft mode, and one Redis with its append-only file on."""
+"""Apache Kafka brokers in KRaft mode, and one Redis with its append-only file on."""
 
 import base64
 import socket
 import subprocess
 import uuid
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import redis
 
@@ -24,8 +26,20 @@ JAVA = [
 STARTED = "Kafka Server started"
 
 
+class Quorum(NamedTuple):
+    """The brokers of one cluster, each of which is a controller too."""
+
+    identity: str
+    controllers: list[str]
+
+    @classmethod
+    def of(cls, brokers: int) -> Self:
+        identity = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        return cls(identity, [f"127.0.0.1:{spare_port()}" for _ in range(brokers)])
+
+
 class Kafka(Process):
-    """`listeners` maps each further security protocol to its port."""
+    """One broker, by default alone. `listeners` maps each further security protocol to its port."""
 
     def __init__(
         self,
@@ -34,31 +48,37 @@ class Kafka(Process):
         listeners: Mapping[str, int] | None = None,
         properties: Mapping[str, object] | None = None,
         format_options: Sequence[str] = (),
+        quorum: Quorum | None = None,
+        node: int = 1,
     ) -> None:
-        self.port = port or spare_port()
+        identity, controllers = quorum or Quorum.of(1)
+        name, replicas = f"kafka-{node}" if controllers[1:] else "kafka", min(3, len(controllers))
+        self.node, self.port = node, port or spare_port()
         self.address = f"127.0.0.1:{self.port}"
         java = [*JAVA, "-cp", f"{kafka_jars()}/*"]
-        file = folder / "kafka.properties"
-        super().__init__("kafka", [*java, "kafka.Kafka", str(file)], folder)
-        controller = f"127.0.0.1:{spare_port()}"
+        file = folder / f"{name}.properties"
+        super().__init__(name, [*java, "kafka.Kafka", str(file)], folder)
+        controller = controllers[node - 1]
         ports = {"PLAINTEXT": self.port, **(listeners or {})}
         public = ",".join(f"{name}://127.0.0.1:{number}" for name, number in ports.items())
         settings = {
             "process.roles": "broker,controller",
-            "node.id": 1,
-            "controller.quorum.voters": f"1@{controller}",
+            "node.id": node,
+            "controller.quorum.voters": ",".join(
+                f"{n}@{at}" for n, at in enumerate(controllers, 1)
+            ),
             "controller.listener.names": "CONTROLLER",
             "listeners": f"{public},CONTROLLER://{controller}",
             "advertised.listeners": public,
             "listener.security.protocol.map": ",".join(
                 ["CONTROLLER:PLAINTEXT", *(f"{name}:{name}" for name in ports)]
             ),
-            "log.dirs": folder / "kafka",
+            "log.dirs": folder / name,
             "auto.create.topics.enable": "false",
-            "offsets.topic.replication.factor": 1,
+            "offsets.topic.replication.factor": replicas,
             "offsets.topic.num.partitions": 2,
-            "transaction.state.log.replication.factor": 1,
-            "transaction.state.log.min.isr": 1,
+            "transaction.state.log.replication.factor": replicas,
+            "transaction.state.log.min.isr": replicas // 2 + 1,
             "transaction.state.log.num.partitions": 2,
             "group.initial.rebalance.delay.ms": 0,
             "group.min.session.timeout.ms": 1000,
@@ -72,8 +92,7 @@ class Kafka(Process):
         }
         file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
         self._log_start = 0
-        if not (folder / "kafka" / "meta.properties").exists():
-            identity = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        if not (folder / name / "meta.properties").exists():
             tool = [*java, "kafka.tools.StorageTool", "format", f"--cluster-id={identity}"]
             done = subprocess.run([*tool, "-c", file, *format_options], capture_output=True)
             if done.returncode:
@@ -85,6 +104,17 @@ class Kafka(Process):
 
     def healthy(self) -> bool:
         return self.running and STARTED.encode() in self.log.read_bytes()[self._log_start :]
+
+
+def brokers(folder: Path, count: int, properties: Mapping[str, object]) -> list[Kafka]:
+    """One cluster. None is healthy until most of them are running."""
+    quorum, ports = Quorum.of(count), [spare_port() for _ in range(count)]
+
+    def formatted(node: int, port: int) -> Kafka:
+        return Kafka(folder, port, properties=properties, quorum=quorum, node=node)
+
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(formatted, range(1, count + 1), ports))
 
 
 class Redis(Process):

@@ -33,7 +33,7 @@ from newsloom.runtime.kafka.tail import entry_of
 from newsloom.runtime.state.sqlite import SqliteState
 from newsloom.threader.profile import Profile
 from scripts.chaos import verdict, wire
-from scripts.chaos.sender import Newsroom, article_of, connect
+from scripts.chaos.sender import Newsroom, article_of, connect, read_log
 from scripts.chaos.witness import Witness
 from tests.released.surroundings import Api
 from tests.support import wait_until
@@ -262,7 +262,7 @@ def test_workers_come_and_go_under_load_and_nothing_is_lost(services, tmp_path):
     cluster, sent = services.cluster, tmp_path / "sent.jsonl"
     gatherer, *first = services.start("gatherer", "preprocessor", "threader")
     batches = [[item for item in batch if item.fate == "kept"] for batch in wire.batches(2, 4_000)]
-    newsroom, moved = Newsroom([gatherer.address], [], sent), threading.Event()
+    newsroom, moved = Newsroom([gatherer.address], sent), threading.Event()
 
     def trickle():
         while not moved.wait(0.2):
@@ -271,7 +271,7 @@ def test_workers_come_and_go_under_load_and_nothing_is_lost(services, tmp_path):
     with ThreadPoolExecutor() as pool, ExitStack() as stack:
         stack.callback(newsroom.stop.set)
         stack.callback(moved.set)
-        pushing = pool.submit(newsroom.push, [batch for batch in batches if batch], 0)
+        pushing = pool.submit(newsroom.send, [batch for batch in batches if batch], 0)
         pool.submit(trickle)
         second = services.start("preprocessor", "threader")
         wait_until(lambda: all(offsets.workers(cluster, each.kind) == 2 for each in second))
@@ -280,5 +280,5 @@ def test_workers_come_and_go_under_load_and_nothing_is_lost(services, tmp_path):
         newsroom.allowance.release(len(batches))
         pushing.result(300)
     with closing(Witness(cluster.settings.kafka.servers, cluster.topics.events)) as witness:
-        audit = verdict.settled_audit(services, sent, witness)
+        audit = verdict.settled_audit(services, read_log(sent), witness)
     assert audit.passed and audit.once > 3_000, audit
