@@ -21,6 +21,7 @@ from newsloom.domain.errors import UserError
 from newsloom.gatherer import worker
 from newsloom.gatherer.admission.from_files import now_ms
 from newsloom.gatherer.admission.identity_match import key_of
+from newsloom.gatherer.service import Gatherer
 from newsloom.gatherer.settings import GathererSettings
 from newsloom.gatherer.store import kafka
 from newsloom.gatherer.store.kafka import RedisCursors, Shard
@@ -167,13 +168,40 @@ def test_losing_redis_drops_no_hold_and_revives_no_kill(cluster, raw, site, name
     assert all(each.received_ms >= until for each in raw() if each.id == "cup")
 
 
+def spike(key):
+    return LogEntry(channel="main", update=ThreadUpdate(key=key, final=True, command_id="spike"))
+
+
+@pytest.mark.parametrize("trouble", ["hears of it late", "cannot write it"])
+def test_words_that_an_editor_has_just_killed_are_refused_under_a_new_id(
+    cluster, raw, monkeypatch, trouble
+):
+    kill, asked = Gatherer.kill, threading.Event()
+
+    def late(gatherer, channel, keys):
+        asked.wait(1)  # it is set early only if the push has not waited for us
+        kill(gatherer, channel, keys)
+
+    def unwritten(gatherer, channel, keys):
+        gatherer.killed[channel].update(keys)
+        with suppress(Unavailable), gatherer.committer("wire", channel)._opened():
+            raise Unavailable("Kafka failed")
+
+    monkeypatch.setattr(Gatherer, "kill", late if trouble == "hears of it late" else unwritten)
+    with serving(cluster) as gatherer, closing(Producer(cluster)) as producer:
+        [receipt] = gatherer.receipts("wire", story("ferry"))
+        producer.send(tail.records(cluster.topics, [spike(receipt.key)]))
+        outcomes = gatherer.push("wire", story("ferry", id="b", published_ms=0))
+        asked.set()
+    assert outcomes == [Receipt.OUTCOME_OUTDATED] and "b" not in {each.id for each in raw()}
+
+
 @pytest.mark.parametrize("when", ["running", "stopped", "in the first release"])
 def test_a_gatherer_hears_of_an_editors_kill(cluster, raw, when):
     """No threader runs, so nothing but the gatherer can keep the words back."""
 
     def kill(key):
-        update = ThreadUpdate(key=key, final=True, command_id="spike")
-        records = tail.records(cluster.topics, [LogEntry(channel="main", update=update)])
+        records = tail.records(cluster.topics, [spike(key)])
         with closing(Producer(cluster)) as producer:
             producer.send(records[-1:] if when == "in the first release" else records)
 

@@ -67,6 +67,8 @@ class Gatherer:
         self._former = FormerFeeds(store)
         # The keys that editors have killed, by channel. No version of these is ever taken.
         self.killed: dict[str, set[str]] = defaultdict(set)
+        # Returns once `kill` has been given all that editors have killed so far.
+        self.await_kills: Callable[[], None] = lambda: None
         # Asks any other gatherers what `locate` asks this one.
         self.locate_elsewhere: Callable[[Sequence[str]], list[Location]] = lambda _: []
 
@@ -278,7 +280,7 @@ class Gatherer:
                 feed, channel, before.kind or "push", before.location, stored
             )
             policy = Policy(killed_keys=self.killed[channel])
-            return GroupCommit(health, self.store, self._send, self.clock, policy)
+            return GroupCommit(health, self.store, self._send, self.clock, policy, self.await_kills)
         settings = listed.settings
         health = feed_health.FeedHealthTracker(
             feed, settings.channel, listed.kind, settings.location, stored
@@ -286,7 +288,7 @@ class Gatherer:
         killed = self.killed[settings.channel]
         former = partial(self._former_kills, settings.channel)
         policy = Policy(settings.hold_open_embargoes, settings.cancel_is_final, killed, former)
-        return GroupCommit(health, self.store, self._send, self.clock, policy)
+        return GroupCommit(health, self.store, self._send, self.clock, policy, self.await_kills)
 
     def _former_kills(self, channel: str) -> Identities:
         """Of this channel's feeds that are not named, unless they are known to be pushed to."""

@@ -124,6 +124,8 @@ class Worker:
             pool = stack.enter_context(ThreadPoolExecutor(3))
             stack.callback(done.set)
             kills = EditorKills(self._cluster, self.gatherer.kill, done)
+            stack.callback(kills.close)
+            self.gatherer.await_kills = kills.await_all
             jobs = [
                 pool.submit(_keep, leases, done),
                 pool.submit(kills.follow),

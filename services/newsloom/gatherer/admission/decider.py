@@ -1,6 +1,6 @@
 """Decides for one feed which arrivals are sent on, held under embargo or refused."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from newsloom.contracts.articles_pb2 import (
@@ -27,7 +27,7 @@ class Policy:
 
     hold_open_embargoes: bool = True
     cancel_is_final: bool = True
-    killed_keys: Container[str] = frozenset()
+    killed_keys: Collection[str] = frozenset()
     # What was killed in the channel's former feeds, any of which may be this one's earlier name.
     former_kills: Callable[[], Identities] = lambda: Identities({})
 

@@ -35,10 +35,12 @@ class GroupCommit:
         send: Send,
         clock: Callable[[], int],
         policy: Policy,
+        await_kills: Callable[[], None],
     ) -> None:
         self.health = health
         self._open = partial(FeedOutbox, health.feed, store, send, health.dead_lettered, policy)
         self._clock, self._batch_scale = clock, store.batch_scale
+        self._killed, self._await_kills = policy.killed_keys, await_kills
         self._outbox: FeedOutbox | None = None
         self._closed = False
         self._lock = threading.Lock()
@@ -51,6 +53,7 @@ class GroupCommit:
     def take(self, arrivals: Sequence[Arrival], texts: Texts = ()) -> Outcomes:
         """Returns once they are durable."""
         outcomes: Outcomes = []
+        self._await_kills()
         for run in batches([article for article, _ in arrivals], self._batch_scale):
             # The lock is freed between batches, so that a long file delays no release or kill.
             with self._opened() as outbox:
@@ -145,7 +148,10 @@ class GroupCommit:
                 raise Unavailable("this gatherer has let the feed go; try again")
             try:
                 outbox, self._outbox = self._outbox, None
-                outbox = outbox or self._open()
+                if outbox is None:
+                    # Editors' kills that came while the feed could not be written, or was not ours.
+                    outbox = self._open()
+                    outbox.cancel(sorted(self._killed), self.health.channel, self._clock())
                 yield outbox
             except BaseException:
                 self.due_ms = self._clock() + _RETRY_MS

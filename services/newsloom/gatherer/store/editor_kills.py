@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import closing
 
-from newsloom.runtime.cluster import TRANSIENT, Cluster
-from newsloom.runtime.kafka import tail
+from newsloom.runtime.cluster import TRANSIENT, Cluster, transient_as_unavailable
+from newsloom.runtime.errors import Unavailable
+from newsloom.runtime.kafka import offsets, tail
 from newsloom.runtime.kafka.consumer import Reader
 from newsloom.runtime.kafka.producer import Producer, Record
 
@@ -15,10 +16,11 @@ log = logging.getLogger(__name__)
 
 # The key of the record which says that the kills from before this topic have been copied to it.
 _COPIED = b"\0copied"
+PATIENCE_SECONDS = 3
 
 
 class EditorKills:
-    """Each method runs on a thread of its own, until `stop` is set."""
+    """`follow` and `migrate` each run on a thread of their own, until `stop` is set."""
 
     def __init__(
         self, cluster: Cluster, kill: Callable[[str, Collection[str]], None], stop: threading.Event
@@ -27,6 +29,19 @@ class EditorKills:
         # Set once the kills that were there at the start have been heard.
         self.caught_up = threading.Event()
         self._copied = False
+        self._end = offsets.End(cluster, cluster.topics.kills, 0)
+        self._heard, self._moved = 0, threading.Condition()
+
+    def await_all(self) -> None:
+        """Until every kill so far has been heard. Their words could else come under a new id."""
+        with transient_as_unavailable():
+            end = self._end.now(PATIENCE_SECONDS)
+        with self._moved:
+            if not self._moved.wait_for(lambda: self._heard >= end, PATIENCE_SECONDS):
+                raise Unavailable("an editor's kill has yet to be read; try again")
+
+    def close(self) -> None:
+        self._end.close()
 
     def follow(self) -> None:
         self._retrying(self._follow)
@@ -54,6 +69,9 @@ class EditorKills:
                         heard[entry.channel].add(entry.deleted_key)
                 for channel, keys in heard.items():
                     self._kill(channel, keys)
+                with self._moved:
+                    self._heard = max(self._heard, reader.positions[0])
+                    self._moved.notify_all()
 
     def _copy(self, producer: Producer) -> None:
         topics = self._cluster.topics
