@@ -12,6 +12,7 @@ from typing import NamedTuple
 from newsloom.contracts.watches_pb2 import Alert, WatchLogEntry
 from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.snapshot import AMONG, LARGEST_ID
+from newsloom.publisher.webhooks.progress import sequence_in
 from newsloom.runtime.errors import NotFound
 from newsloom.runtime.sqlite import connect, insert, transaction
 
@@ -146,11 +147,16 @@ class WatchStore:
                 self._add(entry.batch)
             case "expired_batch":
                 self._expire(entry.expired_batch)
-            case "delivered":
+            case "delivered" if not self._goes_back(entry.delivered):
                 each = entry.delivered
                 self.deliveries[each.watch, each.destination] = each
                 row = each.watch, each.destination, each.SerializeToString()
                 self._insert("deliveries", [row])
+
+    def _goes_back(self, new: Delivered) -> bool:
+        """A publisher that has lost its lease may still report the post that it had in hand."""
+        old = self.deliveries.get((new.watch, new.destination))
+        return old is not None and sequence_in(new.progress) < sequence_in(old.progress)
 
     def _save(self, saved: Saved) -> None:
         if not saved.HasField("watch"):
