@@ -735,8 +735,9 @@ class WatchLogEntry(_message.Message):
         PROGRESS_FIELD_NUMBER: _builtins.int
         PROBLEM_FIELD_NUMBER: _builtins.int
         watch: _builtins.int
+        """0 in the copy of a configured webhook's cursor."""
         destination: _builtins.str
-        """`webhook` or `slack`."""
+        """`webhook` or `slack`; or that webhook's channel and name."""
         progress: _builtins.str
         """As a configured webhook's cursor."""
         problem: _builtins.str

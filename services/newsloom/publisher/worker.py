@@ -41,12 +41,18 @@ def serve(
 ) -> None:
     caught_up = threading.Event()
     peers = Peers.dial(settings.threader, settings.gatherer, settings.lattice, server)
-    cursors = RedisCursors(cluster)
     with (
         closing(Archive(settings.data, retention_days, genus_limit)) as archive,
         closing(KafkaWatchLog(cluster, settings.data / "watches.sqlite")) as watch_log,
         Publisher(
-            archive, peers, settings, server, cursors, watch_log, allow_private, caught_up.is_set
+            archive,
+            peers,
+            settings,
+            server,
+            RedisCursors(cluster, watch_log),
+            watch_log,
+            allow_private,
+            caught_up.is_set,
         ) as publisher,
         http(publisher.app, server),
         serve_grpc(server, publisher.apis, caught_up.is_set),

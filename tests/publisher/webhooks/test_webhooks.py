@@ -10,6 +10,7 @@ from standardwebhooks import Webhook as Verifier
 
 from newsloom.publisher.archive import Archive
 from newsloom.publisher.settings import PublisherSettings, Webhook
+from newsloom.publisher.watches.kafka_log import KafkaWatchLog
 from newsloom.publisher.webhooks import sender
 from newsloom.publisher.webhooks.cursors import SqliteCursors
 from newsloom.publisher.webhooks.progress import Progress
@@ -139,10 +140,19 @@ def test_a_cursor_that_outlived_its_history_gets_a_reset(wire, receiver, titles,
             assert sequences(receiver, 4) == [1, 2, len(titles), len(titles) + 1]
 
 
+@pytest.fixture
+def redis_cursors(cluster, tmp_path):
+    """Gives those of a new publisher."""
+    with ExitStack() as stack:
+        yield lambda name: RedisCursors(
+            cluster, stack.enter_context(closing(KafkaWatchLog(cluster, tmp_path / name)))
+        )
+
+
 @pytest.fixture(params=["sqlite", "redis"])
 def cursors(request, tmp_path):
     if request.param == "redis":
-        yield RedisCursors(request.getfixturevalue("cluster"))
+        yield request.getfixturevalue("redis_cursors")("shared")
     else:
         with closing(SqliteCursors(tmp_path / "cursors")) as cursors:
             yield cursors
@@ -186,16 +196,31 @@ def test_a_second_or_rebuilt_publisher_sends_nothing_twice(wire, receiver, curso
         assert sequences(receiver, 5) == [1, 2, 3, 4, 5]
 
 
-def test_losing_redis_loses_no_update(wire, receiver, cluster):
+def test_losing_redis_loses_no_update(wire, receiver, cluster, redis_cursors):
     (hook,) = hooked(receiver).webhooks
     receiver.status = 500
-    with sending(hook, wire.archive, RedisCursors(cluster)):
+    with sending(hook, wire.archive, redis_cursors("only")):
         wire.add(*FERRY)
         wait_until(lambda: receiver.refused)
         assert cluster.redis().delete(*cluster.redis().keys(cluster.key("webhook", "*"))) == 2
         receiver.status = 200
         wait_until(lambda: 3 in sequences(receiver, 1))
     assert sorted(set(sequences(receiver, 3))) == [1, 2, 3]
+
+
+def test_a_publisher_that_starts_on_an_empty_redis_skips_no_update(
+    wire, receiver, cluster, redis_cursors, monkeypatch
+):
+    monkeypatch.setattr("newsloom.publisher.webhooks.redis_cursors.BACKUP_SECONDS", 0)
+    (hook,) = hooked(receiver).webhooks
+    first = redis_cursors("first")
+    with sending(hook, wire.archive, first):
+        wire.add(*FERRY)
+        wait_until(lambda: '"sequence":3' in first.backup("main:desk"))
+    wire.add(*BANK)
+    cluster.redis().delete(*cluster.redis().keys(cluster.key("webhook", "*")))
+    with sending(hook, wire.archive, redis_cursors("rebuilt")):
+        assert sequences(receiver, 5) == [1, 2, 3, 4, 5]
 
 
 def test_waits_double_up_to_a_limit_and_heed_retry_after():

@@ -24,6 +24,9 @@ class Cursors(Protocol):
 
     def release(self, name: str, owner: str) -> None: ...
 
+    def backup(self, name: str) -> str:
+        """For when `claim` finds none: a cursor that it once had, or empty if it never had one."""
+
 
 class SqliteCursors:
     """For the one process that owns the file: leases end when it is opened."""
@@ -54,6 +57,9 @@ class SqliteCursors:
         sql = "UPDATE webhooks SET expires = 0 WHERE name = ? AND owner = ?"
         with self._lock, transaction(self._db):
             self._db.execute(sql, (name, owner))
+
+    def backup(self, name: str) -> str:
+        return ""
 
     def close(self) -> None:
         self._db.close()

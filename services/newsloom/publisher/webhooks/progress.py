@@ -41,3 +41,7 @@ class Progress:
             raise UserError("a webhook's cursor was written by a newer Newsloom; upgrade this one")
         found = cls(**stored)
         return found if found.target == target else cls(found.sequence, target, found.history)
+
+
+def sequence_in(packed: str) -> int:
+    return int(orjson.loads(packed)["sequence"])

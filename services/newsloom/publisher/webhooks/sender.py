@@ -51,16 +51,16 @@ class Sender:
             self._known = self._known.reached(snapshot.head.sequence, snapshot.history)
             self._filter.catch_up(snapshot, snapshot.head.sequence)
         self._last_in_step = time.monotonic()
-        self._is_ours = False
+        self._is_ours = self._has_read = False
 
     def _claim(self) -> Progress | None:
         """None while another publisher holds the lease."""
         is_held, stored = self._cursors.claim(self._name, self._owner, posting.LEASE_SECONDS)
         self._is_ours = is_held
-        if stored:
-            # Every publisher remembers it, so that any of them can refill a store that was wiped.
-            self._known = Progress.unpacked(stored, self._target)
-        elif is_held:
+        # To refill a store that was wiped, what it last held is more exact than a backup.
+        if cursor := stored or (not self._has_read and self._cursors.backup(self._name)):
+            self._known, self._has_read = Progress.unpacked(cursor, self._target), True
+        if is_held and not stored:
             self._save(self._known)
         return self._known if is_held else None
 
