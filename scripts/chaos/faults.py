@@ -13,7 +13,7 @@ from kafka import KafkaProducer
 
 from newsloom.runtime.kafka import offsets
 from scripts.chaos.deliveries import number_of
-from scripts.chaos.subscriber import FOLLOWED, UPDATES, WATCHES, Post, Subscriber
+from scripts.chaos.subscriber import WATCHES, Post, Subscriber
 from scripts.chaos.traffic import Head, Traffic
 from scripts.local.process import Failed
 from scripts.local.servers import Redis
@@ -57,16 +57,8 @@ class Faults:
     def _victim(self, kind: str) -> Service:
         victim = self._rng.choice(self._services.of(kind))
         self._await_healthy(victim)
-        if kind == "publisher":
-            self._await_publishers()
         self._traffic.strike()
         return victim
-
-    def _await_publishers(self) -> None:
-        """A webhook keeps its place only while Redis or a running publisher has it."""
-        self._await_healthy(*self._services.of("publisher"))
-        cursor = self._cluster.key("webhook", FOLLOWED, UPDATES, "cursor")
-        self._traffic.until("the webhook's cursor", lambda: self._cluster.redis().exists(cursor))
 
     def _await_alerts(self) -> None:
         """So that there are some to outlast the fault."""
@@ -104,7 +96,6 @@ class Faults:
 
     def _frozen_in_post(self) -> tuple[Service, Post]:
         """A publisher, stopped after posting an alert and before hearing the answer."""
-        self._await_publishers()
         caught, once = [], threading.Lock()
 
         def seize(post: Post) -> None:
@@ -170,8 +161,6 @@ class Faults:
 
     def _wipe(self) -> None:
         self._await_alerts()
-        publishers = self._services.of("publisher")
-        self._traffic.until("a publisher", lambda: any(each.healthy() for each in publishers))
         self._traffic.strike()
         self._redis.client().flushall()
 
@@ -188,6 +177,7 @@ class Faults:
         backup.rename(data)
         self._redis.start()
         self._redis.wait_healthy()
+        self._hasten_leases()
 
     def _rebalance(self) -> None:
         victim = self._victim(self._rng.choice(["gatherer", "preprocessor", "threader"]))
@@ -206,7 +196,6 @@ class Faults:
     def _rebuild(self) -> None:
         """The first of each is never rebuilt, so that the two can be compared."""
         self._await_alerts()
-        self._await_publishers()
         self._traffic.strike()
         for kind in ("publisher", "lattice"):
             replica = self._services.of(kind)[-1]

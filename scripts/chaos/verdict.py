@@ -129,7 +129,7 @@ def delivery_faults(
     def count() -> int:
         return sum(len(deliveries.first_arrivals(each)) for each in list(posts.values()))
 
-    faults, before = found(), count()
+    before, faults = count(), found()
     while any("never" in fault for fault in faults):
         is_moving = comes_true(lambda before=before: count() > before, POST_SECONDS)
         time.sleep(1)  # an audit takes longer than many posts
