@@ -129,6 +129,17 @@ def test_brokers_that_are_down_are_waited_for(cluster_settings, monkeypatch):
         cluster.create_topics()
 
 
+def test_a_service_starts_while_the_first_broker_is_down(cluster, monkeypatch):
+    def describe_cluster(admin, real=KafkaAdminClient.describe_cluster):
+        (live,) = real(admin)["brokers"]
+        assert live["is_fenced"] is False
+        return {"brokers": [live | {"broker_id": 0, "is_fenced": True}, live]}
+
+    monkeypatch.setattr(KafkaAdminClient, "describe_cluster", describe_cluster)
+    cluster.create_topics()
+    assert all("has 1 of 2 replicas" in each for each in cluster.replication_problems())
+
+
 def test_a_session_that_the_broker_refuses_ends_the_worker(cluster):
     hasty, stop = changed(cluster, session_seconds=0.5), threading.Event()
     patience = threading.Timer(60, stop.set)

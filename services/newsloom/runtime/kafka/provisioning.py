@@ -60,7 +60,8 @@ def intended_replicas(admin: Any, settings: KafkaSettings) -> int:
         return settings.replicas
     brokers = admin.describe_cluster()["brokers"]
     its_own = "offsets.topic.replication.factor"
-    found = _configs(admin, "BROKER", str(brokers[0]["broker_id"]))
+    live = min(brokers, key=lambda broker: broker.get("is_fenced", False))
+    found = _configs(admin, "BROKER", str(live["broker_id"]))
     return min(SAFE_REPLICAS, max(len(brokers), int(found.get(its_own) or 1)))
 
 
