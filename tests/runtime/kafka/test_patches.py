@@ -7,6 +7,8 @@ from contextlib import closing, suppress
 from types import SimpleNamespace
 
 import pytest
+from aiokafka import AIOKafkaClient
+from aiokafka.structs import BrokerMetadata
 from kafka import KafkaAdminClient, errors
 from kafka.net.compat import KafkaNetClient
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
@@ -15,6 +17,7 @@ from newsloom.runtime.kafka import faust_worker, offsets
 from newsloom.runtime.kafka.faust_patches import commit_offsets
 from newsloom.runtime.kafka.kafka_python_patches import Network, abandon, connect_failures
 from newsloom.runtime.kafka.producer import connect
+from tests.support import wait_until
 
 
 @pytest.fixture
@@ -47,6 +50,28 @@ def test_the_cause_of_a_failure_to_connect_is_found_in_the_log(closed_port):
     with connect_failures() as failures, pytest.raises(errors.KafkaTimeoutError):
         KafkaAdminClient(bootstrap_servers=closed_port, bootstrap_timeout_ms=500)
     assert "refused" in str(failures.last).lower()
+
+
+def test_a_client_whose_brokers_are_all_gone_asks_the_first_servers_again(cluster, closed_port):
+    host, port = closed_port.split(":")
+    with cluster.admin() as admin:
+        known = admin._manager.cluster
+        (broker,) = known.brokers()
+        known._brokers = {9: type(broker)(9, host, int(port), None)}
+        known.request_update()
+        wait_until(lambda: [each.node_id for each in known.brokers()] == [broker.node_id])
+
+    async def found_by_aiokafka():
+        client = AIOKafkaClient(bootstrap_servers=cluster.settings.kafka.servers)
+        await client.bootstrap()
+        try:
+            client.cluster._brokers = {9: BrokerMetadata(9, host, int(port), None)}
+            await client.force_metadata_update()
+            return [each.nodeId for each in client.cluster.brokers()]
+        finally:
+            await client.close()
+
+    assert asyncio.run(found_by_aiokafka()) == [broker.node_id]
 
 
 def test_an_abandoned_producer_leaves_no_thread(cluster):

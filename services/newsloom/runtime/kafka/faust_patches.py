@@ -1,14 +1,38 @@
-"""Every use of Faust's private parts, which is why its version is bounded."""
+"""Every use of Faust's and aiokafka's private parts, which is why their versions are bounded."""
 
 import asyncio
+import copy
 import logging
 from collections.abc import Mapping
 from typing import Any
 
-from aiokafka import TopicPartition
+from aiokafka import AIOKafkaClient, TopicPartition
+from aiokafka.cluster import ClusterMetadata
 from aiokafka.errors import KafkaError
 
 log = logging.getLogger(__name__)
+
+_update_metadata = AIOKafkaClient._metadata_update
+
+
+async def _bootstrapping_again(client: Any, metadata: Any, topics: Any) -> bool:
+    """aiokafka asks only the brokers that were up when it last asked, and all may be gone."""
+    if await _update_metadata(client, metadata, topics):
+        return True
+    # On a copy, since bootstrapping forgets every topic, and the group would then rebalance.
+    fresh = copy.copy(client)
+    fresh.cluster, fresh._conns = ClusterMetadata(), {}
+    try:
+        await fresh.bootstrap()
+    except KafkaError:
+        return False
+    for connection in fresh._conns.values():
+        connection.close()
+    client.cluster._brokers |= fresh.cluster._brokers
+    return bool(await _update_metadata(client, metadata, topics))
+
+
+AIOKafkaClient._metadata_update = _bootstrapping_again
 
 
 async def commit_offsets(app: Any, topic: str, done: Mapping[int, int], seconds: float) -> bool:

@@ -1,15 +1,18 @@
 """Every use of kafka-python's private parts, which is why its version is bounded."""
 
 import logging
-from collections.abc import Callable, Iterator
+import random
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from kafka import errors
+from kafka.cluster import ClusterMetadata
 from kafka.net.compat import KafkaNetClient
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
 Receive = Callable[[Any], tuple[bytes, Exception | None]]
+Refresh = Callable[[Any, object], Awaitable[None]]
 
 REFUSED = (
     errors.SaslAuthenticationFailedError,
@@ -42,6 +45,25 @@ def _keeping_final_bytes(receive: Receive) -> Receive:
 
 for _transport in (KafkaTCPTransport, KafkaSSLTransport):
     _transport._sock_recv = _keeping_final_bytes(_transport._sock_recv)
+
+
+def _bootstrapping_again(refresh: Refresh) -> Refresh:
+    """The library asks only the brokers that were up when it last asked, and all may be gone."""
+
+    async def repaired(cluster: Any, node: object) -> None:
+        try:
+            await refresh(cluster, node)
+        except errors.KafkaError:
+            servers = (each.node_id for each in cluster.bootstrap_brokers())
+            untried = [each for each in servers if not cluster._manager.connection_delay(each)]
+            if node is not None or not untried:
+                raise
+            await refresh(cluster, random.choice(untried))
+
+    return repaired
+
+
+ClusterMetadata._do_refresh_metadata = _bootstrapping_again(ClusterMetadata._do_refresh_metadata)
 
 
 def abandon(client: Any) -> None:
