@@ -74,6 +74,8 @@ def run(options: Options) -> bool:
             pool.submit(site.subscriber.follow, publishers, newsroom.stop)
             senders.append(pool.submit(editor.work))
         batches = wire.stream(seed, wire.FEEDS, lambda _: enough.is_set())
+        if not publishers:  # and so no editor
+            batches = ([item for item in batch if item.fate != "spiked"] for batch in batches)
         senders.append(pool.submit(newsroom.send, batches, PAUSE_SECONDS))
         say("started")
 
