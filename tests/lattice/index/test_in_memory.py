@@ -37,7 +37,10 @@ def both(tmp_path_factory):
         for module in (in_memory, postings):
             patch.setattr(module, "BLOCK_SHIFT", 5)
         stored.load("main", whole)
-        yield [Queries(index, analyzer().analyze) for index in (stored, MemoryIndex(whole))]
+        yield [
+            Queries(index, analyzer().analyze)
+            for index in (stored, MemoryIndex(whole, whole.batch.take))
+        ]
 
 
 def same(both, method, request):

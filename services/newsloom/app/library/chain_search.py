@@ -71,10 +71,11 @@ def chains(
         analyzer = Analyzer(ANALYSES[profile], None if stop_words is None else _words(stop_words))
         table, filters = Table(zone, columns, date_order), filters_of(category, since, until)
         batches = table.packed_batches(rows_in(rows), filters, report)
-        whole = thread_packed(batches, settings, report, analyzer).whole()
+        result = thread_packed(batches, settings, report, analyzer)
         question = _question(table, search, connect, score)
         with announced_compiling(report.note):
-            found = question.answer(Queries(MemoryIndex(whole), analyzer.analyze), report)
+            index = MemoryIndex(result.threading, result.read)
+            found = question.answer(Queries(index, analyzer.analyze), report)
         return Chains(_with_rows(chain, table) for chain in found.chains)
 
 

@@ -34,14 +34,14 @@ def queries_over(
         if files.paths:
             if kept and kept.exists():
                 raise UserError(f"{kept} already exists: remove it, or give no FILE to use it")
-            whole = thread_files(
+            result = thread_files(
                 files, load_profile(scope.profile, encoder="default"), report, analyzer
-            ).whole()
+            )
             if kept:
-                report.progress(f"indexing {len(whole.batch):,} articles")
+                report.progress(f"indexing {len(result):,} articles")
                 with closing(Index(kept)) as stored:
-                    stored.load(scope.channel, whole)
-            index = MemoryIndex(whole)
+                    stored.load(scope.channel, result.whole())
+            index = MemoryIndex(result.threading, result.read)
         elif kept:
             if upgrade.is_outdated(kept):  # it is not ours to change: a service may be using it
                 report.note(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.app.outputs.view import View
+from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.threaded_batch import ThreadedBatch, Threading
 from newsloom.runtime.spooling.articles import AnalyzedSpool
 from newsloom.runtime.spooling.spool import Rows, stretches
@@ -49,6 +50,10 @@ class Result:
 
     def whole(self) -> ThreadedBatch:
         return self.threading.with_articles(self.spool.take)
+
+    def read(self, rows: Rows) -> AnalyzedBatch:
+        """A revised article has its own time here, and not its first version's."""
+        return self.spool.take(self.threading.inputs[rows])
 
     @cached_property
     def threads(self) -> ThreadList:

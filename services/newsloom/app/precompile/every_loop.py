@@ -36,7 +36,7 @@ def compile_every_loop() -> None:
         preparation.warm_up()
         warm(analyze, profile)
         threaded = thread_all([batch], profile)
-        _mine(Queries(MemoryIndex(threaded), analyze))
+        _mine(Queries(MemoryIndex(threaded, threaded.batch.take), analyze))
         with TemporaryDirectory() as folder, closing(Index(Path(folder, "index"))) as index:
             index.load(MAIN, threaded)
             _mine(Queries(index, analyze))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.domain.jit import compiled_in_place
+from newsloom.domain.jit.prefetch import prefetch
 from newsloom.domain.terms import NAME
 from newsloom.domain.times import DAY_MS
 from newsloom.domain.word_table import VECTOR_LENGTH, VECTOR_SIZE, word_table
@@ -94,6 +95,14 @@ def _features(
     """`marks` notes where in `terms` and `openings` the article at hand has each term."""
     terms, weights, openings, articles, vectors, _ = evidence
     for line, row in enumerate(rows):
+        # Candidates lie far apart, and waiting for each in turn would take half the time.
+        for other in earlier[min(line + 1, len(rows) - 1)]:
+            prefetch(terms.values, terms.bounds[other])
+            prefetch(openings.values, openings.bounds[other])
+            prefetch(articles, other)
+            for step in range(4):
+                prefetch(weights, terms.bounds[other] + 5 * step // 2)
+                prefetch(vectors, other * VECTOR_SIZE + step * (VECTOR_SIZE - 1) // 3)
         first, end = terms.bounds[row], terms.bounds[row + 1]
         for at in range(first, end):
             marks[0, terms.values[at]] = at
