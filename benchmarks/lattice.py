@@ -1,11 +1,14 @@
 """Concepts beside pyfim with caspailleur; `newsloom lattice` and `chains`; the warm service."""
 
+import argparse
 import json
 import subprocess
 import sys
 import tempfile
+from dataclasses import astuple
 from pathlib import Path
 
+from benchmarks._comparing import Figures, add_options, compare, environment_of
 from benchmarks.threads import PEER, SHARED, THREAD, best, run, show
 from newsloom.sample import ARTICLES
 
@@ -34,7 +37,21 @@ def show_concepts() -> None:
         )
 
 
+def chains_of_a_wire(checkout: Path) -> Figures:
+    settings = [f"{name}={value}" for name, value in environment_of(checkout).items()]
+    command = ("env", *settings, sys.executable, "-m", "newsloom", "chains")
+    run(*command, ARTICLES)  # it may have to compile
+    cost = best(*command, SHARED / "data/wires/headlines-2011.jsonl.gz", rounds=1)
+    names = ("seconds", "CPU seconds", "MB")
+    return {f"chains, headlines-2011: {n}": v for n, v in zip(names, astuple(cost), strict=True)}
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description="With --against, only chains are timed.")
+    add_options(parser, rounds=1)
+    if (options := parser.parse_args()).against:
+        compare(chains_of_a_wire, options.against, options.rounds)
+        return
     print(f"{'':<36}{'s':>7}{'CPU s':>7}{'MB':>7}")
     for command in ("chains", "lattice"):
         show(f"{command}, the sample", best(NEWSLOOM, command, ARTICLES))
@@ -53,7 +70,8 @@ def main() -> None:
     show("lattice, reuters-top20, json", cost)
     with tempfile.TemporaryDirectory() as folder:
         index = Path(folder, "headlines")
-        show("chains, headlines-2011", run(NEWSLOOM, "chains", headlines, "--index", index))
+        show("chains, headlines-2011", best(NEWSLOOM, "chains", headlines, rounds=1))
+        show("  keeping its index", run(NEWSLOOM, "chains", headlines, "--index", index))
         print()
         show_concepts()
         # Only now, because a child's peak memory starts from its parent's.

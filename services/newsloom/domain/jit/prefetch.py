@@ -11,8 +11,7 @@ _BYTES = ir.IntType(8).as_pointer()
 _TO_READ, _TO_KEEP, _DATA = _WORD(0), _WORD(3), _WORD(1)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, at: Any) -> Any:
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
     """The item `at` of a contiguous array, counted across its axes. It need not exist."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -23,3 +22,6 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
         builder.call(function, [address, _TO_READ, _TO_KEEP, _DATA])
 
     return types.void(array, types.intp), emit
+
+
+prefetch: Any = intrinsic(_prefetch)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from newsloom.contracts.articles_pb2 import Analysis
 from newsloom.contracts.updates_pb2 import ArticleRecord
-from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.headlines import rewrites, sidebars
 from newsloom.domain.terms import IN_LEAD, IN_TITLE, NEGATION, NUMBER, TERM, TITLE_CASE, TRAITS
 from newsloom.domain.word_table import vectors_of
@@ -18,6 +17,7 @@ from newsloom.publisher.archive.database import listed
 from newsloom.publisher.archive.rows import ThreadRow
 from newsloom.publisher.archive.snapshot import AMONG
 from newsloom.publisher.overview.vectors import Numbers, Vectors
+from newsloom.publisher.queries.articles import batch_of
 
 OPENING_TERMS = 16
 READ_AT_ONCE = 1_000  # records, which hold whole bodies
@@ -91,7 +91,7 @@ def _read_table(snapshot: Snapshot, ids: Sequence[int]) -> Table:
     rows = sorted(snapshot.table(_COLUMNS, f"articles WHERE id {AMONG}", listed(ids)))
     records = snapshot.records(ids)
     ordered = [records.get(row[0], NO_RECORD) for row in rows]
-    batch = AnalyzedBatch.of([one.article for one in ordered], [one.analysis for one in ordered])
+    batch = batch_of(ordered)
     aside = sidebars(batch.articles, batch.traits)
     rewritten = [rewrites(article.prefix) for article in batch.articles]
     title_case = batch.traits["form"] & TITLE_CASE != 0

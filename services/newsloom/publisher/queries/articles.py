@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from newsloom.contracts.articles_pb2 import Article, Precision
 from newsloom.contracts.publisher_pb2 import ThreadedArticle
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.signature import SIGNATURE
+from newsloom.domain.terms import TERM, TRAITS
 from newsloom.domain.thread_xml import web_link
 from newsloom.domain.word_table import vectors_of
 from newsloom.domain.words import News, Words
@@ -26,10 +30,22 @@ def headline(article: Article) -> str:
     return article.title or lead(article.body)
 
 
+def batch_of(records: Sequence[ArticleRecord]) -> AnalyzedBatch:
+    """Quicker than `AnalyzedBatch.of`: no query needs the signatures, and the threader has
+    checked the rest."""
+    analyses = [record.analysis for record in records]
+    terms = [analysis.terms for analysis in analyses]
+    return AnalyzedBatch(
+        [record.article for record in records],
+        np.frombuffer(bytearray().join(terms), TERM),
+        np.cumsum([0, *map(len, terms)], dtype=np.int64) // TERM.itemsize,
+        np.frombuffer(bytearray().join([analysis.traits for analysis in analyses]), TRAITS),
+        np.zeros(len(records), SIGNATURE),
+    )
+
+
 def words_of(snapshot: Snapshot, records: Sequence[ArticleRecord]) -> Words:
-    articles = [record.article for record in records]
-    batch = AnalyzedBatch.of(articles, [record.analysis for record in records])
-    return Words(batch, snapshot.genus_limit)
+    return Words(batch_of(records), snapshot.genus_limit)
 
 
 def warm_up() -> None:

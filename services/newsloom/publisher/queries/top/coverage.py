@@ -10,6 +10,7 @@ from newsloom.domain.terms import IN_LEAD, IN_TITLE, TITLE_CASE
 from newsloom.domain.vectors import unit
 from newsloom.domain.word_table import VECTOR_SIZE, vectors_of
 from newsloom.publisher.archive import Snapshot
+from newsloom.publisher.queries.articles import batch_of
 from newsloom.publisher.queries.top.interest import Floats, interest, releases
 
 READ_OF_A_THREAD = 8
@@ -23,14 +24,13 @@ class Coverage:
         groups = [[article for article in group if article in records] for group in groups]
         self.ids = list(chain.from_iterable(groups))
         self.records = [records[article] for article in self.ids]
-        self.articles = [record.article for record in self.records]
         sizes = np.array([len(group) for group in groups], np.int64)
         self.rows = [
             slice(end - size, end) for size, end in zip(sizes, sizes.cumsum(), strict=True)
         ]
 
-        batch = AnalyzedBatch.of(self.articles, [record.analysis for record in self.records])
-        self.traits = batch.traits
+        batch = batch_of(self.records)
+        self.articles, self.traits = batch.articles, batch.traits
         self.vectors = _vectors(batch)
         self.releases = releases(self.articles, (batch.traits["form"] & TITLE_CASE != 0).tolist())
 
