@@ -45,7 +45,7 @@ def forget(archive: Archive) -> None:
     """Pushes everything out of the caches."""
     for head in archive.heads():
         with archive.read(head.channel) as snapshot:
-            snapshot.cache.get_or_make("filler", ThreadRow(0), CAPACITY + 1, tuple)
+            snapshot.cache.put("filler", ThreadRow(0), CAPACITY + 1, None)
 
 
 def add_article(archive: Archive, thread: int) -> None:

@@ -201,3 +201,13 @@ def test_genus_agrees_with_sets(analyzer):
             w: x * weights[parent][w] for w, x in weights[child].items() if w in weights[parent]
         }
         assert genus == sorted(score, key=lambda word: -score[word])
+
+
+def test_several_threads_get_the_key_names_that_each_would_alone(analyzer):
+    texts = ["Corrigan visits Lima", "Rain in Lima", "flood warning stays", "flood warning ends"]
+    words = Words(weighed(analyzer, *texts, "Talks with Corrigan|Gerald Corrigan left Lima."))
+    threads = [[0, 1], [], [2, 3], [0, 4], [1], [3, 0, 2]]
+    rows = np.array([row for thread in threads for row in thread])
+    together = words.key_names_of_each(rows, list(map(len, threads)))
+    assert together == list(map(words.key_names, threads))
+    assert together[:3] == [["Lima"], [], ["flood warning"]]

@@ -30,16 +30,21 @@ def name_sample(reports: Sequence[int], news: Sequence[int]) -> list[int]:
     return [pool[step * (len(pool) - 1) // max(last, 1)] for step in range(last + 1)]
 
 
-def widely_used(terms: NDArray[np.void], articles: int) -> tuple[NDArray[np.int64], bool]:
-    """Of some articles' terms, the names that many have, and so no stray's; else any such terms.
+def widely_used(
+    terms: NDArray[np.void], threads: NDArray[np.int64], articles: NDArray[np.int64]
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Of a thread's terms, the names that many articles have, and so no stray's; else any such.
 
-    Also tells whether they are names.
+    `threads` numbers each term's thread, and `articles` counts each thread's. Also tells, for each
+    thread, whether they are names.
     """
-    _, term, uses = np.unique(terms["id"], return_inverse=True, return_counts=True)
-    is_wide = (uses >= max(min(2, articles), _LEAST_SHARE * articles))[term]
+    own_ids = terms["id"] + threads.astype(np.uint64)  # as hashes, they still differ
+    _, term, uses = np.unique(own_ids, return_inverse=True, return_counts=True)
+    is_wide = uses[term] >= np.maximum(np.minimum(2, articles), _LEAST_SHARE * articles)[threads]
     is_name = terms["flags"] & NAME != 0
     names = is_wide & is_name & (2 * np.bincount(term, is_name) >= uses)[term]
-    return np.flatnonzero(names if names.any() else is_wide), bool(names.any())
+    has_names = np.bincount(threads[names], minlength=len(articles)) > 0
+    return np.where(has_names[threads], names, is_wide), has_names
 
 
 def leading_names(articles: list[list[Mention]], limit: int) -> list[str]:

@@ -166,12 +166,29 @@ class Words:
     def key_names(self, rows: Rows | None = None) -> list[str]:
         """The names that run through these articles of a thread; its nouns, if no name does."""
         rows = np.arange(len(self._counts)) if rows is None else np.array(rows, np.int64)
-        places, groups = self._places(rows)
-        chosen, are_names = widely_used(self._terms.take(places), len(rows))
-        choices, groups = self._by_weight(places[chosen]), np.searchsorted(chosen, groups)
-        found = self._phrases(
-            rows, choices, groups, _TERMS if are_names else SHARED, _NAMES_PER_ARTICLE
-        )
+        return self.key_names_of_each(rows, [len(rows)])[0]
+
+    def key_names_of_each(self, rows: Numbers, sizes: Sequence[int]) -> list[list[str]]:
+        """The same for several threads, whose rows stand end to end. It is quicker at once."""
+        threads = np.repeat(np.arange(len(sizes)), sizes)
+        places, _ = self._places(rows)
+        counts = self._counts[rows]
+        owners, articles = np.repeat(threads, counts), np.array(sizes, np.int64)
+        is_chosen, has_names = widely_used(self._terms.take(places), owners, articles)
+        mentions: list[list[list[Mention]]] = [[] for _ in sizes]
+        for purpose, is_own in (_TERMS, has_names[threads]), (SHARED, ~has_names[threads]):
+            if is_own.any():
+                chosen = np.flatnonzero(is_chosen & np.repeat(is_own, counts))
+                groups = np.append(0, np.searchsorted(chosen, counts.cumsum()[is_own]))
+                found = self._mentions(rows[is_own], places[chosen], groups, purpose)
+                for thread, of_article in zip(threads[is_own].tolist(), found, strict=True):
+                    mentions[thread].append(of_article)
+        return [leading_names(each, KEY_NAME_LIMIT) for each in mentions]
+
+    def _mentions(
+        self, rows: Numbers, places: Numbers, groups: Numbers, purpose: int
+    ) -> list[list[Mention]]:
+        found = self._phrases(rows, self._by_weight(places), groups, purpose, _NAMES_PER_ARTICLE)
         terms, words = self._terms.take(found.spans["place"]), found.spans.copy()
         words["start"] = self._starts(words["place"])
         words["end"] = words["start"] + terms["length"]
@@ -180,7 +197,7 @@ class Words:
         mentions = map(
             Mention, terms["id"].tolist(), self._written(words), found.texts, weights.tolist()
         )
-        return leading_names(_grouped(list(mentions), found.ends), KEY_NAME_LIMIT)
+        return _grouped(list(mentions), found.ends)
 
     @cached_property
     def _new(self) -> _Phrases:

@@ -23,6 +23,11 @@ class ThreadCache:
             entry = self._entries.get((what, thread.id))
         return (entry[0], entry[2]) if entry and entry[0] < thread.changed else None
 
+    def holds(self, what: str, thread: ThreadRow) -> bool:
+        with self._lock:
+            entry = self._entries.get((what, thread.id))
+        return entry is not None and entry[0] == thread.changed
+
     def get_or_make(
         self, what: str, thread: ThreadRow, size: int, make: Callable[[], Value]
     ) -> Value:
@@ -33,10 +38,13 @@ class ThreadCache:
                 self._entries.move_to_end(key)
                 known: Value = entry[2]
                 return known
-        value = make()
+        self.put(what, thread, size, value := make())
+        return value
+
+    def put(self, what: str, thread: ThreadRow, size: int, value: object) -> None:
+        key = (what, thread.id)
         with self._lock:
             self._size += size - self._entries.pop(key, (0, 0))[1]
             self._entries[key] = (thread.changed, size, value)
             while self._size > CAPACITY:
                 self._size -= self._entries.popitem(last=False)[1][1]
-        return value

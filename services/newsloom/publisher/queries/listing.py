@@ -13,7 +13,7 @@ from newsloom.publisher.archive.rows import ThreadRow
 from newsloom.publisher.queries.filters import ArticleFilter
 from newsloom.publisher.queries.languages import channel_languages
 from newsloom.publisher.queries.limits import page_token, parse_page, size
-from newsloom.publisher.queries.summaries import summary
+from newsloom.publisher.queries.summaries import summaries_of
 from newsloom.publisher.queries.top.stories import top_stories
 
 FEW_ARTICLES = 20_000
@@ -74,7 +74,7 @@ def list_threads(snapshot: Snapshot, request: ListThreadsRequest) -> ListThreads
         sequence=snapshot.head.sequence,
         history=snapshot.history,
         clock_ms=snapshot.head.clock,
-        threads=[summary(snapshot, row) for row in rows[:limit]],
+        threads=summaries_of(snapshot, rows[:limit]),
         next_page=page_token(getattr(last, column), last.id) if last else "",
     )
 

@@ -1,13 +1,14 @@
 """A thread in a line: its title, counts, key names and sparkline."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import orjson
 
 from newsloom.contracts.publisher_pb2 import ThreadSummary
-from newsloom.contracts.updates_pb2 import ThreadState
+from newsloom.contracts.updates_pb2 import ArticleRecord, ThreadState
 from newsloom.domain.key_names import name_sample
 from newsloom.publisher.archive import Snapshot
 from newsloom.publisher.archive.rows import ThreadRow
@@ -15,6 +16,7 @@ from newsloom.publisher.queries.articles import headline, words_of
 from newsloom.publisher.queries.languages import by_language, first_among
 
 SPARKLINE_SPANS = 24
+AT_ONCE = 50  # threads, each with up to 20 whole articles
 
 _FIGURES = """
 SELECT count(DISTINCT event), count(DISTINCT nullif(outlet, 0)), max(advisory),
@@ -33,7 +35,7 @@ def summary(snapshot: Snapshot, thread: ThreadRow) -> ThreadSummary:
 
     def made(language: str) -> ThreadSummary:
         return snapshot.cache.get_or_make(
-            f"summary{language}", thread, 1, lambda: _summarise(snapshot, thread, language)
+            f"summary{language}", thread, 1, lambda: _summarise(snapshot, [thread], language)[0]
         )
 
     usual = made("")
@@ -41,13 +43,40 @@ def summary(snapshot: Snapshot, thread: ThreadRow) -> ThreadSummary:
     return usual if language in ("", usual.language) else made(language)
 
 
+def summaries_of(snapshot: Snapshot, threads: Sequence[ThreadRow]) -> list[ThreadSummary]:
+    """Those that the cache lacks are made together, which is quicker."""
+    missing = [thread for thread in threads if not snapshot.cache.holds("summary", thread)]
+    for start in range(0, len(missing), AT_ONCE):
+        some = missing[start : start + AT_ONCE]
+        for thread, made in zip(some, _summarise(snapshot, some, ""), strict=True):
+            snapshot.cache.put("summary", thread, 1, made)
+    return [summary(snapshot, thread) for thread in threads]
+
+
 def summaries(snapshot: Snapshot, threads: Iterable[int]) -> dict[int, ThreadSummary]:
     """Of those that exist."""
-    return {thread: summary(snapshot, row) for thread, row in snapshot.threads(threads).items()}
+    rows = list(snapshot.threads(threads).values())
+    return {each.id: each for each in summaries_of(snapshot, rows)}
 
 
-def _summarise(snapshot: Snapshot, thread: ThreadRow, language: str) -> ThreadSummary:
-    """With no `language`, in that of the threader's title, which is the channel's commonest."""
+def _summarise(
+    snapshot: Snapshot, threads: Sequence[ThreadRow], language: str
+) -> list[ThreadSummary]:
+    made, samples = zip(*(_unnamed(snapshot, row, language) for row in threads), strict=True)
+    records, sizes = list(chain.from_iterable(samples)), list(map(len, samples))
+    names = words_of(snapshot, records).key_names_of_each(np.arange(len(records)), sizes)
+    for each, own in zip(made, names, strict=True):
+        each.names.extend(own)
+    return list(made)
+
+
+def _unnamed(
+    snapshot: Snapshot, thread: ThreadRow, language: str
+) -> tuple[ThreadSummary, list[ArticleRecord]]:
+    """All but its names, and the reports to take those from.
+
+    With no `language`, it is in that of the threader's title, which is the channel's commonest.
+    """
     state = ThreadState.FromString(thread.state)
     figures = snapshot.run(_FIGURES, thread.id, state.title_key).get
     events, sources, advisory, times, reports, news, titling = figures
@@ -64,7 +93,7 @@ def _summarise(snapshot: Snapshot, thread: ThreadRow, language: str) -> ThreadSu
     records = snapshot.records({*sample, *ends})
     sampled = [records[article] for article in sample if article in records]
     titles = (headline(records[article].article) for article in ends if article in records)
-    return ThreadSummary(
+    made = ThreadSummary(
         id=thread.id,
         title=thread.name or next(titles, ""),
         renamed=bool(thread.name),
@@ -72,7 +101,6 @@ def _summarise(snapshot: Snapshot, thread: ThreadRow, language: str) -> ThreadSu
         reports=thread.reports,
         events=events,
         sources=sources,
-        names=words_of(snapshot, sampled).key_names() if sampled else [],
         first_ms=times[0],
         latest_ms=times[-1],
         breaking=state.breaking,
@@ -87,6 +115,7 @@ def _summarise(snapshot: Snapshot, thread: ThreadRow, language: str) -> ThreadSu
         languages=groups,
         language=language,
     )
+    return made, sampled
 
 
 def _most_covered(snapshot: Snapshot, thread: ThreadRow, reports: list[int]) -> int:

@@ -16,7 +16,7 @@ from newsloom.publisher.queries.developments import is_development
 from newsloom.publisher.queries.filters import ArticleFilter
 from newsloom.publisher.queries.languages import for_reader
 from newsloom.publisher.queries.limits import page_token, parse_page, size
-from newsloom.publisher.queries.summaries import summary
+from newsloom.publisher.queries.summaries import summaries_of
 from newsloom.publisher.queries.top.breaking import breaking_stories
 from newsloom.publisher.queries.top.coverage import Coverage, spread
 from newsloom.publisher.queries.top.headlines import Headlines
@@ -135,7 +135,7 @@ def _counted(
     source = _COUNTS.format(condition=condition)
     rows = snapshot.table("thread, reports, json(outlets)", source, threads, *bindings)
     reports, outlets = {row[0]: row[1] for row in rows}, {row[0]: row[2] for row in rows}
-    counted = [copy(summary(snapshot, story.thread)) for story in stories]
+    counted = list(map(copy, summaries_of(snapshot, [story.thread for story in stories])))
     for each, story in zip(counted, stories, strict=True):
         each.period.reports = sum(reports[thread] for thread in story.threads)
         each.period.sources = len(
