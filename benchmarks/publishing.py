@@ -1,6 +1,6 @@
 """The publisher: the cost of applying updates, and how quickly it answers with a wire loaded.
 
-python -m benchmarks.publishing [--articles 1000000] [--keep FOLDER] [--only METHOD]
+python -m benchmarks.publishing [--articles 1000000] [--keep FOLDER] [--only METHOD] [--cold]
 """
 
 import argparse
@@ -59,7 +59,7 @@ async def watch(port: int, pipe: Connection, after: int, log: list[bytes]) -> No
         raise SystemExit(1)
 
 
-def show_answers(kept: Path, scratch: Path, only: str) -> None:
+def show_answers(kept: Path, scratch: Path, only: str, cold: bool) -> None:
     with serving(Path(shutil.copytree(kept / "archive", scratch / "served"))) as server:
         stub = PublisherServiceStub(server.grpc)
         for name, query in WATCHES.items():
@@ -67,10 +67,10 @@ def show_answers(kept: Path, scratch: Path, only: str) -> None:
         after = stub.ListThreads(api.ListThreadsRequest(limit=1)).sequence
         asyncio.run(watch(server.http.base_url.port, server.pipe, after, held_back(kept)))
         print(f"\n{HEADING}")
-        show(server, [each for each in on_ordinary_days(stub) if only in each.method])
+        show(server, [each for each in on_ordinary_days(stub) if only in each.method], cold)
         thread = server.do(make_huge_thread)
         print(f"with one thread of {HUGE:,} articles")
-        show(server, [each for each in on_a_huge_thread(stub, thread) if only in each.method])
+        show(server, [each for each in on_a_huge_thread(stub, thread) if only in each.method], cold)
 
 
 def main() -> None:
@@ -78,6 +78,7 @@ def main() -> None:
     parser.add_argument("--articles", type=int, default=0, help="repeat or cut the wire to this")
     parser.add_argument("--keep", type=Path, help="keep the loaded archive here, for next time")
     parser.add_argument("--only", default="", help="time one method, such as ListThreads")
+    parser.add_argument("--cold", action="store_true", help="with nothing prepared ahead")
     options = parser.parse_args()
     if not WIRES.exists():
         raise SystemExit(f"the wires are not in {WIRES}")
@@ -89,7 +90,7 @@ def main() -> None:
         for wire, cost in load(WIRES, kept, options.articles).items():
             print(f"{wire:18}{cost['articles']:10,}{cost['cpu'] * 1e6:13.0f}{cost['bytes']:12,.0f}")
         print(f"loaded in {time.monotonic() - started:.0f} s", flush=True)
-        show_answers(kept, scratch, options.only)
+        show_answers(kept, scratch, options.only, options.cold)
         if options.only:
             return
         show_edits(kept, scratch)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from benchmarks._publishing.questions import Fields, Question
-from benchmarks._publishing.server import Server, add_article, cpu_seconds, forget
+from benchmarks._publishing.server import Server, add_article, cpu_seconds, forget, prepare
 from newsloom.contracts import publisher_pb2, watches_pb2
 from newsloom.contracts.publisher_pb2_grpc import PublisherServiceStub
 from newsloom.contracts.watches_pb2_grpc import WatchServiceStub
@@ -33,9 +33,9 @@ PATHS = {
 }
 ENUMS = ("order", "path")
 HEADING = (
-    f"{'milliseconds':30}{'':8}{'HTTP, nothing cached':>21}{'new article':>14}{'gRPC p95':>14}\n"
+    f"{'milliseconds':30}{'':8}{'HTTP, first request':>21}{'new article':>14}{'gRPC p95':>14}\n"
     f"{'':30}{'allowed':>8}{'CPU p95':>9}{'p50':>6}{'p95':>6}{'p50':>8}{'p95':>6}"
-    f"{'nothing':>9}{'new':>5}"
+    f"{'first':>9}{'new':>5}"
 )
 
 Ask = Callable[[Server, str, Fields], None]
@@ -58,13 +58,15 @@ def by_grpc(server: Server, method: str, fields: Fields) -> None:
     getattr(stub(server.grpc), method)(getattr(messages, f"{method}Request")(**fields))
 
 
-def show(server: Server, questions: Sequence[Question]) -> None:
+def show(server: Server, questions: Sequence[Question], cold: bool) -> None:
     """A star marks a figure over what is allowed. CPU is the server's, for a busy machine."""
     for question in questions:
+        server.do(prepare, cold)
         cpu, first, later = _times(server, by_http, question)
         figures = [(_p95(cpu), 9), (statistics.median(first), 6), (_p95(first), 6)]
         figures += [(statistics.median(later), 8), (_p95(later), 6)]
         if "." not in question.method:
+            server.do(prepare, cold)
             _, first, later = _times(server, by_grpc, question)
             figures += [(_p95(first), 9), (_p95(later), 5)]
         cells = (f"{ms:.0f}{'*' * (0 < question.allowed < ms)}".rjust(n) for ms, n in figures)
@@ -72,7 +74,7 @@ def show(server: Server, questions: Sequence[Question]) -> None:
 
 
 def _times(server: Server, ask: Ask, question: Question) -> list[tuple[float, ...]]:
-    """Each call is made with empty caches, and again after its thread has gained an article."""
+    """Each call is made as if it were the first, and again after its thread gains an article."""
 
     def timed(fields: Fields) -> float:
         started = time.perf_counter()

@@ -4,6 +4,7 @@ import multiprocessing
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from copy import copy
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,11 +42,25 @@ class Server(NamedTuple):
         return self.pipe.recv()
 
 
+_fresh: dict[str, Any] = {}
+
+
+def prepare(archive: Archive, cold: bool) -> None:
+    """Brings up to date what a publisher works out with no request, unless `cold`."""
+    forget(archive)
+    with archive.read("main") as snapshot:
+        if not cold:
+            preparation.prepare(snapshot)
+        _fresh.update({name: copy(vars(snapshot.cache)[name]) for name in ("_entries", "_size")})
+
+
 def forget(archive: Archive) -> None:
-    """Pushes everything out of the caches."""
+    """Drops all that earlier requests have left in the caches."""
     for head in archive.heads():
         with archive.read(head.channel) as snapshot:
             snapshot.cache.put("filler", ThreadRow(0), CAPACITY + 1, None)
+            if head.channel == "main":
+                vars(snapshot.cache).update({name: copy(kept) for name, kept in _fresh.items()})
 
 
 def add_article(archive: Archive, thread: int) -> None:
@@ -93,7 +108,7 @@ def serving(folder: Path) -> Iterator[Server]:
 
 
 def _serve(folder: Path, pipe: Connection) -> None:
-    preparation.REST_SECONDS = 3600  # or it would fill the caches that `forget` has emptied
+    preparation.REST_SECONDS = 3600  # `prepare` does it, between the measurements
     server = ServerSettings(port=0)
     with closing(Archive(folder)) as archive:
         peers, cursors = Peers(None, None, None), SqliteCursors(folder / "webhooks")

@@ -57,9 +57,10 @@ def list_related(snapshot: Snapshot, request: ListRelatedRequest) -> ListRelated
     return response
 
 
-def prepare_latest(snapshot: Snapshot) -> None:
-    """The subjects with which any of today's stories will be compared."""
-    for thread in _contemporaries(snapshot, snapshot.head.clock - 2 * MARGIN_MS, LARGEST_ID):
+def prepare_comparisons(snapshot: Snapshot, threads: list[ThreadRow]) -> None:
+    """Of these threads, and of those with which any of today's stories will be compared."""
+    latest = _contemporaries(snapshot, snapshot.head.clock - 2 * MARGIN_MS, LARGEST_ID)
+    for thread in threads + latest:
         _subject(snapshot, thread)
 
 
