@@ -12,8 +12,9 @@ PEER_PYTHON ?= .venv-peers/bin/python
 run: .venv/.product
 	$(BIN)/newsloom run $(FEEDS) $(ARGS)
 
+# Three processes keep two cores busy, since these tests also wait on servers of their own.
 quick: .venv/.tools
-	$(BIN)/pytest --quick -q -rfE $(or $(ARGS),--numprocesses 2 --dist loadfile)
+	$(BIN)/pytest --quick -q -rfE $(or $(ARGS),--numprocesses 3 --dist loadfile)
 
 test: .venv/.tools
 	$(BIN)/pytest $(or $(ARGS),--numprocesses 2 --dist loadfile)
