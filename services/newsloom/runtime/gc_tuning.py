@@ -12,6 +12,7 @@ from functools import cache
 SWITCH_SECONDS = 0.0005
 BATCH_SWITCH_SECONDS = 0.0002  # a batch gives it up at each call of numpy
 YOUNG_OBJECTS = 20_000
+SERVER_YOUNG_OBJECTS = 80_000  # about what a batch makes, which are then freed with no collection
 M_MMAP_THRESHOLD, MAPPED_BYTES = -3, 256 << 10
 
 
@@ -23,7 +24,7 @@ def shorten_pauses() -> None:
     """
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(SERVER_YOUNG_OBJECTS)
 
 
 @contextmanager

@@ -46,8 +46,10 @@ def add_arcs(arcs: RepeatedCompositeFieldContainer[Arc], links: Iterable[Link[st
 def fill_update(update: ThreadUpdate, rows: Page, state: ChannelState, published: int) -> None:
     """`state` must stand as it did before the update."""
 
+    own_key, sequence, keys = update.key, update.sequence, state.keys
+
     def key_of(article: int) -> str:
-        return update.key if article == update.sequence else state.keys.get(article, "")
+        return own_key if article == sequence else keys.get(article, "")
 
     for arc in rows.arcs:
         parent, child = key_of(arc.parent), key_of(arc.child)
@@ -84,10 +86,10 @@ def fill_update(update: ThreadUpdate, rows: Page, state: ChannelState, published
             pinned=thread.pinned,
             tally=private.packed(),
         )
-        if thread.id == update.sequence:
+        if thread.id == sequence:
             update.threads_started.append(thread.id)
     places = {key_of(place.article): place for place in rows.placements}
-    for key in sorted(places, key=lambda key: key != update.key):
+    for key in sorted(places, key=own_key.__ne__):
         place, held = places[key], state.held.get(key)
         original = place.copy_of
         update.placed.add(

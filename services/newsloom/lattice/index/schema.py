@@ -111,4 +111,6 @@ def stored_texts(batch: AnalyzedBatch) -> Iterator[StoredText]:
             words[word_bounds[row] : word_bounds[row + 1]],
             article.body.encode(),
         )
-        yield StoredText(article.id, category_text(article.categories), article.language, erasable)
+        yield StoredText(
+            article.id, category_text(article.categories[:]), article.language, erasable
+        )

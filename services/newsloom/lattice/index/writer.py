@@ -56,7 +56,7 @@ class ChannelWriter:
         self._sequence, self._clock_ms = update.sequence, update.clock_ms
         if update.kind == ThreadUpdate.KIND_RETHREADING_STARTED:
             erasable_text.reclaim(self._db, max(self._delete("place > ?", 0), default=0))
-        for merge in update.threads_merged:
+        for merge in update.threads_merged[:]:
             self._placings.merge(merge)
         key, placed, words = update.key, update.placed[:], dict(words)
         if update.kind == ThreadUpdate.KIND_ARTICLE_ADDED and placed:

@@ -1,6 +1,7 @@
 """Applying one channel's updates.
 
 Structure never depends on words, so a compacted log gives the same archive as a whole one.
+Repeated fields are read as slices, which are quicker to go through.
 """
 
 from collections import defaultdict
@@ -88,33 +89,33 @@ def _named(steps: Sequence[Step]) -> Named:
         keys.update((update.key, update.superseded_key))
         for record in words.records:
             keys.add(record.article.key)
-        for placement in update.placed:
+        for placement in update.placed[:]:
             keys.update((placement.key, placement.copy_of))
             threads.add(placement.thread)
-        for arc in update.arcs_added:
+        for arc in update.arcs_added[:]:
             keys.update((arc.parent, arc.child))
-        for arc in update.arcs_removed:
+        for arc in update.arcs_removed[:]:
             keys.update((arc.parent, arc.child))
-        for merge in update.threads_merged:
+        for merge in update.threads_merged[:]:
             threads.add(merge.absorbed)
             absorbed["thread"].add(merge.absorbed)
-        for merge in update.events_merged:
+        for merge in update.events_merged[:]:
             absorbed["event"].add(merge.absorbed)
     keys.discard("")
     return named
 
 
 def _apply_graph(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> None:
-    for thread in update.threads_revived:
+    for thread in update.threads_revived[:]:
         graph.revive_thread(thread)
-    for merge in update.threads_merged:
+    for merge in update.threads_merged[:]:
         graph.merge_threads(merge.absorbed, merge.survivor)
-    for merge in update.events_merged:
+    for merge in update.events_merged[:]:
         graph.merge_events(merge.absorbed, merge.survivor)
-    for split in update.threads_split:
+    for split in update.threads_split[:]:
         work.add("lineage", (split.origin, update.sequence, split.started, False))
     moved = []
-    for placement in update.placed:
+    for placement in update.placed[:]:
         key = placement.key
         row = work.article(key)
         if row is None:
@@ -127,10 +128,10 @@ def _apply_graph(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> 
         graph.place(row, placement)
     if update.kind == WITHDRAWN:
         return  # it lists only the window's arcs, and `GraphEditor.withdraw` repairs them all
-    for arc in update.arcs_removed:
+    for arc in update.arcs_removed[:]:
         if (parent := work.article(arc.parent)) and (child := work.article(arc.child)):
             graph.unlink(parent, child)
-    for arc in update.arcs_added:
+    for arc in update.arcs_added[:]:
         if (parent := work.article(arc.parent)) and (child := work.article(arc.child)):
             graph.link(parent, child, arc.similarity)
     for row in moved:
@@ -190,7 +191,7 @@ def _touch_with_children(work: UnitOfWork, graph: GraphEditor, row: ArticleRow) 
 
 
 def _apply_thread_state(graph: GraphEditor, update: ThreadUpdate) -> None:
-    for state in update.threads:
+    for state in update.threads[:]:
         if thread := graph.touch_thread(state.id):
             thread.muted = state.muted
             if update.HasField("backfill"):
@@ -216,8 +217,8 @@ def _log(work: UnitOfWork, graph: GraphEditor, update: ThreadUpdate) -> None:
         sorted(graph.keys),
         sorted(graph.threads),
         update.threads_started[:],
-        [(merge.absorbed, merge.survivor) for merge in update.threads_merged],
-        [(split.origin, split.started) for split in update.threads_split],
+        [(merge.absorbed, merge.survivor) for merge in update.threads_merged[:]],
+        [(split.origin, split.started) for split in update.threads_split[:]],
         update.command_id,
         update.rejection,
         work.head.reworded == sequence,

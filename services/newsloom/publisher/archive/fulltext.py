@@ -17,7 +17,7 @@ _URL_NOISE = re.compile(
 
 def columns(article: Article, words: ArticleWords) -> tuple[str, str, bytes]:
     """Title, body and facets. A deletion must give the index the very same."""
-    facets = [facet("category", category.casefold()) for category in article.categories]
+    facets = [facet("category", category.casefold()) for category in article.categories[:]]
     facets.append(_origin_facets(article.source, article.language))
     if source_id := article.id:
         facets.append(facet("id", source_id))

@@ -46,7 +46,7 @@ class Titles:
         """The update's articles must have been placed."""
         for record in records:
             self._store(graph, record)
-        for title in update.titles:
+        for title in update.titles[:]:
             self._show(graph, title.thread, title.number)
         if not self._has_any:
             return

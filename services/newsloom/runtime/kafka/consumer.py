@@ -44,8 +44,8 @@ class Reader:
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             allow_auto_create_topics=False,
-            max_poll_records=2_000,
-            max_partition_fetch_bytes=2 << 20,
+            max_poll_records=4_000,
+            max_partition_fetch_bytes=6 << 20,
             fetch_max_bytes=16 << 20,
         )
         self._consumer.assign(list(self._places.values()))

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -44,7 +45,12 @@ def key_of(entry: LogEntry) -> bytes:
             rest = f"article/{entry.deleted_key}"
         case _:
             rest = f"name/{entry.name.number or entry.name.thread}"
-    return f"{quote(entry.channel, safe='')}/{rest}".encode()
+    return f"{_quoted(entry.channel)}/{rest}".encode()
+
+
+@lru_cache(1024)
+def _quoted(channel: str) -> str:
+    return quote(channel, safe="")
 
 
 def value_of(entry: LogEntry) -> bytes | None:

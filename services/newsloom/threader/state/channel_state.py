@@ -12,7 +12,13 @@ import numpy as np
 
 from newsloom.contracts.articles_pb2 import Analysis, Article
 from newsloom.contracts.memory_pb2 import Held
-from newsloom.contracts.updates_pb2 import ArticleRecord, LogEntry, ThreadState, ThreadUpdate
+from newsloom.contracts.updates_pb2 import (
+    ArticleRecord,
+    LogEntry,
+    Placement,
+    ThreadState,
+    ThreadUpdate,
+)
 from newsloom.domain.errors import UserError
 from newsloom.domain.signature import encoder_of
 from newsloom.domain.terms import TERM
@@ -112,7 +118,9 @@ class ChannelState:
             self._change_window(update)
 
     def _change_window(self, update: ThreadUpdate) -> None:
-        touched = {thread.id for thread in update.threads}
+        # A slice is quicker to go through than a repeated field, and most of these are empty.
+        threads, placed = update.threads[:], update.placed[:]
+        touched = {thread.id for thread in threads}
         if update.rethreading:
             self.rethreaded = update.sequence
         if update.kind == ThreadUpdate.KIND_RETHREADING_STARTED:
@@ -123,39 +131,25 @@ class ChannelState:
             for parent, child, _ in self.arcs.touching(update.key):
                 self._unlink(parent, child)
             self._drop(update.key, touched)
-        elif update.key and update.placed:
+        elif update.key and placed:
             self._hold(update)
-        split_off = [split.started for split in update.threads_split]
-        for placement in update.placed:
+        for placement in placed:
             if held := self.held.get(placement.key):
-                touched.add(held.placement.thread)
-                self._sizes[held.placement.thread] -= 1
-                self._sizes[placement.thread] += 1
-                if bool(held.placement.copy_of) != bool(placement.copy_of):
-                    self._counted[-1 if placement.copy_of else 1].append(held.analysis.terms)
-                if update.kind == ThreadUpdate.KIND_ARTICLE_ADDED:
-                    was = held.placement.thread, held.placement.event
-                    held.split_off |= placement.thread in split_off
-                    held.moved |= held.split_off or was not in (
-                        (0, 0),
-                        (placement.thread, placement.event),
-                    )
-                held.placement.CopyFrom(placement)
-                self._changed_keys.add(placement.key)
-        for arc in update.arcs_removed:
+                touched.add(self._place(held, placement, update))
+        for arc in update.arcs_removed[:]:
             self._unlink(arc.parent, arc.child)
-        for arc in update.arcs_added:
+        for arc in update.arcs_added[:]:
             if held := self.held.get(arc.child):
                 self.arcs.add(arc.parent, arc.child, arc.similarity)
                 held.adopted |= arc.parent == update.key
                 self._changed_keys.add(arc.child)
-        for thread in update.threads:
+        for thread in threads:
             # A copy, so that the update's memory can be freed.
             self.threads[thread.id] = ThreadState.FromString(thread.SerializeToString())
-        for key in update.anchored_keys:
+        for key in update.anchored_keys[:]:
             self.held[key].anchored = True
             self._changed_keys.add(key)
-        for key in update.retired_keys:
+        for key in update.retired_keys[:]:
             self._drop(key, touched)
         for thread_id in touched:
             if self._sizes[thread_id] <= 0:
@@ -163,9 +157,26 @@ class ChannelState:
                 self.threads.pop(thread_id, None)
         self._changed_threads |= touched - {0}
 
+    def _place(self, held: Held, new: Placement, update: ThreadUpdate) -> int:
+        """Gives the thread that it was in, or 0 if it has only now come."""
+        old = held.placement
+        origin, thread = old.thread, new.thread
+        self._sizes[origin] -= 1
+        self._sizes[thread] += 1
+        if bool(old.copy_of) != bool(new.copy_of):
+            self._counted[-1 if new.copy_of else 1].append(held.analysis.terms)
+        if update.kind == ThreadUpdate.KIND_ARTICLE_ADDED and (origin or update.threads_split):
+            held.split_off |= any(split.started == thread for split in update.threads_split)
+            held.moved |= held.split_off or (origin, old.event) not in ((0, 0), (thread, new.event))
+        old.CopyFrom(new)
+        self._changed_keys.add(new.key)
+        return origin
+
     def _record_seen(self, update: ThreadUpdate) -> None:
         now = update.sequence
-        rows = {seen.thread_name(m.absorbed): Seen(now, m.survivor) for m in update.threads_merged}
+        rows = {}
+        for merge in update.threads_merged[:]:
+            rows[seen.thread_name(merge.absorbed)] = Seen(now, merge.survivor)
         if update.command_id:
             edited = filter(None, (update.edit.thread, update.edit.from_thread))
             names = [*map(seen.edit_name, edited), *map(seen.thread_name, update.threads_revived)]
@@ -194,9 +205,9 @@ class ChannelState:
             self.keys[held.serial] = update.key
         held.stamp, held.revision, held.anchored = update.sequence, update.revision, False
         # A compacted log has no record here if a later version or a kill is still to come.
-        if self._record and self._record.article.key == update.key:
+        if self._record and (article := self._record.article).key == update.key:
             self.set_analysis(update.key, self._record.analysis)
-            self._arrived[update.key] = self._record.article
+            self._arrived[update.key] = article
 
     def set_analysis(self, key: str, analysis: Analysis) -> None:
         self._encoder = encoder_of(analysis.signature)  # so that a rebuild finds it in the log

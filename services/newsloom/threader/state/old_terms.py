@@ -13,7 +13,8 @@ ArticlesOf = Callable[[str, Sequence[str]], Mapping[str, Article]]
 
 
 def is_outdated(analysis: Analysis) -> bool:
-    return not (np.frombuffer(analysis.traits, TRAITS)["form"] & SINCE_FORMAT_1).all()
+    forms = np.frombuffer(analysis.traits, TRAITS)["form"].tolist()
+    return bool(forms) and not forms[0] & SINCE_FORMAT_1
 
 
 def analysed_again(held: Analysis, article: Article | None, analyze: Analyze) -> Analysis:
