@@ -2,6 +2,7 @@
 
 import random
 import threading
+from itertools import count
 
 from newsloom.app.filters import Filters
 from newsloom.app.read_files import Intake
@@ -56,36 +57,35 @@ def copied(article):
 
 
 def streamed(articles):
-    """The reading ends only once something has been sent, so that it may have to be taken back."""
+    """The reading waits until all that is in order has been sent, which may then prove wrong."""
+    times = [1, *(article.published_ms for article in articles), 0]
+    early = next(n for n in count() if not times[n] <= times[n + 1] <= NOW)
     has_sent, delivery, sent, restarts = threading.Event(), Delivery((), "jsonl"), [], 0
 
     def parts():
-        yield articles[:1], delivery
-        for first in range(1, len(articles), 20):
-            yield articles[first : first + 20], delivery
-        has_sent.wait(5)
+        yield articles[:early], delivery
+        assert not early or has_sent.wait(60)
+        yield articles[early:], delivery
 
-    for batch in Intake().packed_batches(parts(), Filters(), Report()):
+    def witness(rows, *_):
+        if rows[-1] == early - 1:
+            has_sent.set()
+
+    for batch in Intake(witness).packed_batches(parts(), Filters(), Report()):
         if batch.starts_again:
             sent, restarts = [], restarts + 1
         sent += unpacked(batch.records)
-        if len(sent) >= 100 or articles[0].published_ms == 0 or not in_order(articles[:141]):
-            has_sent.set()
     return sent, restarts
-
-
-def in_order(articles):
-    times = [article.published_ms for article in articles]
-    return times == sorted(times) and times[0] > 0 and times[-1] <= NOW
 
 
 def test_streaming_admits_the_same(monkeypatch):
     monkeypatch.setattr("newsloom.app.read_files.now_ms", lambda: NOW)
     monkeypatch.setattr("newsloom.gatherer.admission.spooled_arrivals.BATCH_BYTES", 700)
+    monkeypatch.setattr("newsloom.gatherer.admission.spooled_records._RUN", 7)
     restarts = []
     for seed in range(30):
         arrivals = oldest_first([Delivery(wire(seed), "jsonl")], NOW)
-        sent, count = streamed(wire(seed))
+        sent, times = streamed(wire(seed))
         assert sent == Admission(FILES_FEED).admit(arrivals, MAIN, NOW).articles, seed
-        restarts.append(count)
+        restarts.append(times)
     assert set(restarts) == {0, 1}

@@ -27,6 +27,18 @@ _BARRED_STATES = (Identity.STATE_CANCELED, Identity.STATE_WITHHELD, Identity.STA
 _TWINS, _COPIES = 4, 64  # thousands may share a stock summary
 
 
+class KeysByHash:
+    def __init__(self) -> None:
+        self._keys: dict[int, dict[str, None]] = defaultdict(dict)
+
+    def add(self, hashed: int, key: str) -> None:
+        self._keys[hashed][key] = None
+
+    def latest(self, hashed: int) -> Iterable[str]:
+        """Those that were first added last come first."""
+        return reversed(self._keys.get(hashed, {}))
+
+
 class Identities:
     """A plain new article is kept as it is, and its identity is computed when first needed."""
 
@@ -42,7 +54,8 @@ class Identities:
         # By the key of each member. A group is indexed when a kill first names it.
         self._groups: dict[str, Namesakes] = {}
         # The keys of articles that are out, by their bodies. Made when an embargo first needs it.
-        self._out: dict[int, dict[str, None]] | None = None
+        self._out: KeysByHash | None = None
+        self.new_index = KeysByHash
         self._out_changes = 0  # how many of `changed` it has taken in
         self._swept_ms = self._kept = 0
         for key, packed in stored.items():
@@ -115,15 +128,15 @@ class Identities:
     def out_like(self, new: Identity) -> list[tuple[str, Identity]]:
         """The latest few articles that are out with this body or, if it has none, these words."""
         if self._out is None:
-            self._out = defaultdict(dict)
-            self._index_out(list(self.records))
+            self._out = self.new_index()
+            self._index_out(self.records)
         else:
             self._index_out(self.changed[self._out_changes :])
         self._out_changes = len(self.changed)
         keys = (
             key
             for hashed in {new.body or new.words, new.text}
-            for key in islice(reversed(self._out.get(hashed, {})), _COPIES)
+            for key in islice(self._out.latest(hashed), _COPIES)
         )
         return [
             (key, each) for key in dict.fromkeys(keys) if (each := self.get(key)) and _is_out(each)
@@ -201,9 +214,12 @@ class Identities:
         if self._out is None:
             return
         for key in keys:
-            if (each := self.get(key)) and _is_out(each):
+            if isinstance(record := self.records.get(key), tuple):  # this spares its sketches
+                words, body = likeness.fingerprints(record[0])
+                self._out.add(body or words or text_hash(record[0]), key)
+            elif (each := self.get(key)) and _is_out(each):
                 # A record of the first release has only the hash of its text.
-                self._out[each.body or each.words or each.text][key] = None
+                self._out.add(each.body or each.words or each.text, key)
 
     def _index(self, key: str, identity: Identity) -> None:
         for each in self._barred_by_key.pop(key, ()):

@@ -18,8 +18,8 @@ from newsloom.gatherer.admission.delivery import (
     sorting_times,
     text_hash,
 )
-from newsloom.gatherer.admission.spooled_records import SpooledRecords
-from newsloom.runtime.spooling.articles import ArticleSpool
+from newsloom.gatherer.admission.spooled_records import SpooledKeysByHash, SpooledRecords
+from newsloom.runtime.spooling.articles import ArticleSpool, unpacked
 from newsloom.runtime.spooling.spool import Rows, stretches
 
 BATCH_BYTES = 1 << 19
@@ -36,6 +36,9 @@ class SpooledArrivals:
 
     def __len__(self) -> int:
         return len(self.articles)
+
+    def __getitem__(self, row: int) -> Arrival:
+        return unpacked(self.articles[row])[0], self._deliveries[self._place(row)]
 
     def add(self, articles: Sequence[Article], delivery: Delivery) -> list[int]:
         """Gives their times of publication."""
@@ -80,6 +83,7 @@ class SpooledAdmission:
         self._arrivals, self._channel = arrivals, channel
         self._admission = Admission(feed)
         self._records = self._admission.known.records = SpooledRecords(self._admitted_at)
+        self._admission.known.new_index = SpooledKeysByHash
         self._now_ms = 0
         self.ahead = _Ahead(arrivals)
 
@@ -94,7 +98,7 @@ class SpooledAdmission:
         return arrivals, admitted
 
     def _admitted_at(self, row: int) -> Arrival:
-        [(article, delivery)] = self._arrivals.take(np.array([row]))
+        article, delivery = self._arrivals[row]
         article.received_ms, article.revision = self._now_ms, 1
         return article, delivery
 

@@ -1,15 +1,19 @@
 """Admission's records for an input of any length, with only the latest batch's in memory."""
 
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from newsloom.gatherer.admission.delivery import Arrival
+from newsloom.gatherer.admission.known_articles import KeysByHash
 from newsloom.runtime.spooling.key_index import KeyIndex
 from newsloom.runtime.spooling.spool import Spool
 
 Record = bytes | Arrival
+
+_RUN = 1 << 15
 
 
 class SpooledRecords(dict[str, Record]):
@@ -59,3 +63,28 @@ class SpooledRecords(dict[str, Record]):
         self._keys.extend(new)
         self._rows.extend(new.values())
         self.clear()
+
+
+class SpooledKeysByHash(KeysByHash):
+    """Once an article is embargoed, this has every other, in 16 bytes each."""
+
+    def __init__(self) -> None:
+        self._recent: dict[int, dict[str, None]] = {}
+        self._spooled = Spool()
+        self._runs: list[tuple[int, array[int]]] = []  # each one's first row, and its sorted hashes
+
+    def add(self, hashed: int, key: str) -> None:
+        self._recent.setdefault(hashed, {})[key] = None
+        if len(self._recent) == _RUN:
+            rows = [(each, key) for each in sorted(self._recent) for key in self._recent[each]]
+            self._runs.append((len(self._spooled), array("Q", (each for each, _ in rows))))
+            self._spooled.extend([key.encode() for _, key in rows])
+            self._recent.clear()
+
+    def latest(self, hashed: int) -> Iterable[str]:
+        earlier = (
+            self._spooled[first + at].decode()
+            for first, hashes in self._runs
+            for at in range(bisect_left(hashes, hashed), bisect_right(hashes, hashed))
+        )
+        return reversed(dict.fromkeys(chain(earlier, self._recent.get(hashed, ()))))
