@@ -184,7 +184,8 @@ class History:
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_only_what_may_be_served_is_served_and_all_of_that(seed):
+def test_only_what_may_be_served_is_served_and_all_of_that(seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the store makes an empty file of that name
     rng = random.Random(seed)
     with closing(SqliteStore(":memory:")) as store:
         newsroom = Newsroom(store, rng)
