@@ -1,4 +1,6 @@
 import random
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,9 +27,18 @@ def test_articles_come_back_in_any_order_and_leave_no_file(in_memory, tmp_path, 
     assert not list(tmp_path.iterdir())
 
 
-def test_a_missing_temporary_folder_is_explained(tmp_path, monkeypatch):
+def test_with_no_temporary_folder_all_stays_in_memory(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
-    with pytest.raises(UserError, match="set TMPDIR"):
+    spool = Spool(1)
+    spool.extend([b"a"])
+    spool.extend([b"bc"])
+    assert [spool[0], spool[1]] == [b"a", b"bc"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_explained(monkeypatch):
+    monkeypatch.setattr("tempfile.TemporaryFile", partial(open, "/dev/full", "wb"))
+    with pytest.raises(UserError, match="No space left on device; set TMPDIR"):
         Spool(0).extend([b"x"])
 
 

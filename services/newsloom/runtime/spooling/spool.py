@@ -6,6 +6,7 @@ import threading
 import weakref
 from array import array
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import IO
 
 import numpy as np
@@ -43,10 +44,12 @@ class Spool:
 
     def extend_joined(self, records: bytes | memoryview, sizes: Rows) -> None:
         with self._lock:
-            if self._file is None and len(self._held) + len(records) <= self._in_memory:
+            if self._file is None and len(self._held) + len(records) > self._in_memory:
+                self._move_to_file()
+            if self._file is None:
                 self._held += records
             else:
-                self._write(records)
+                _append(self._file, records)
             self._bounds.frombytes((self._bounds[-1] + np.cumsum(sizes)).tobytes())
 
     def sizes(self, rows: Rows) -> Rows:
@@ -68,21 +71,15 @@ class Spool:
         bounds = np.frombuffer(self._bounds, np.int64)
         return bounds[rows], bounds[rows + 1]
 
-    def _write(self, records: bytes | memoryview) -> None:
+    def _move_to_file(self) -> None:
         try:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-                records, self._held = memoryview(self._held + records), bytearray()
-            self._file.seek(0, os.SEEK_END)
-            rest = memoryview(records)
-            while rest:
-                rest = rest[self._file.write(rest) :]
-        except OSError as error:
-            raise UserError(
-                f"cannot keep the input in a temporary file: {error.strerror}; "
-                "set TMPDIR to a folder with room for it"
-            ) from None
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        except OSError:  # as in a container with no folder to write to
+            self._in_memory = inf
+            return
+        weakref.finalize(self, self._file.close)
+        _append(self._file, memoryview(self._held))
+        self._held = bytearray()
 
     def _read(self, start: int, end: int) -> bytes:
         if self._file is None:
@@ -94,6 +91,19 @@ class Spool:
             data = self._file.read(end - start)
         # One call gives at most 2 GB.
         return data + self._read(start + len(data), end) if 0 < len(data) < end - start else data
+
+
+def _append(file: IO[bytes], data: bytes | memoryview) -> None:
+    rest = memoryview(data)
+    try:
+        file.seek(0, os.SEEK_END)
+        while rest:
+            rest = rest[file.write(rest) :]
+    except OSError as error:
+        raise UserError(
+            f"cannot keep the input in {tempfile.gettempdir()}: {error.strerror}; "
+            "set TMPDIR to a folder with room for it"
+        ) from None
 
 
 def sizes_of(records: Sequence[bytes]) -> Rows:
