@@ -13,7 +13,7 @@ from scripts.chaos.sender import Answer, Newsroom, connect
 from scripts.chaos.wire import FEEDS, Item
 
 UNDO_SHARE = 0.3
-PAUSE_SECONDS = 0.6
+PAUSE_SECONDS = 0.8
 
 
 class Editor:
@@ -22,18 +22,22 @@ class Editor:
         self._publishers = [PublisherServiceStub(connect(address)) for address in publishers]
         self.has_undone = False
 
-    def work(self) -> None:
-        newsroom, number = self._newsroom, 0
+    def keep_killing(self) -> None:
+        newsroom = self._newsroom
         while not newsroom.wire_done.is_set() or newsroom.to_spike:
-            number += 1
             if newsroom.to_spike:
                 item = newsroom.to_spike.popleft()
-                self._spike(item, f"kill-{number}")
+                self._spike(item, f"kill-{item.id}")
                 self._resend(item)
-            if not newsroom.wire_done.is_set():
-                channel = self._rng.choice(list(FEEDS.values()))
-                self._shape(api.SendCommandRequest(channel=channel, id=f"shape-{number}"))
-                newsroom.pause(0 if newsroom.to_spike else PAUSE_SECONDS)
+            newsroom.pause(0.1)
+
+    def keep_shaping(self) -> None:
+        number = 0
+        while not self._newsroom.wire_done.is_set():
+            number += 1
+            channel = self._rng.choice(list(FEEDS.values()))
+            self._shape(api.SendCommandRequest(channel=channel, id=f"shape-{number}"))
+            self._newsroom.pause(PAUSE_SECONDS)
 
     def _spike(self, item: Item, name: str) -> None:
         """First gives its thread its headline as a title, which the kill must take away."""

@@ -4,6 +4,7 @@ import random
 import shutil
 import signal
 import threading
+import uuid
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -168,12 +169,13 @@ class Faults:
         """As when a backup is restored, or a lagging replica is promoted."""
         data, backup = self._redis.folder / "redis", self._redis.folder / "redis-backup"
         self._redis.kill()
-        shutil.copytree(data, backup)
+        # A rewrite that was under way outlives its server, and renames its file.
+        shutil.copytree(data, backup, ignore=shutil.ignore_patterns("temp-*"))
         self._redis.start()
         self._redis.wait_healthy()
         self._traffic.strike()
         self._redis.kill()
-        shutil.rmtree(data)
+        shutil.rmtree(data.rename(f"{data}-{uuid.uuid4().hex}"), ignore_errors=True)
         backup.rename(data)
         self._redis.start()
         self._redis.wait_healthy()

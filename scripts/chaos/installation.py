@@ -68,11 +68,11 @@ class Installation:
     def _settings_file(self) -> str:
         return f"""
 [threader]
-window = 400
+window = 250
 
 [gatherer]
-interval = 0.3
-settle = 0.4
+interval = 0.4
+settle = 0.6
 allow_private = ["127.0.0.1/32"]
 
 [[gatherer.feeds]]

@@ -23,7 +23,8 @@ from scripts.chaos.witness import Witness, read_topic
 SHORT = ["kill -9 a publisher in mid-post", MID_COMMIT, "poison", "kill -9 a gatherer", WIPE]
 SHORT += ["kill -9 a preprocessor", "freeze a threader in mid-commit", REBUILD, "kill -9 Kafka"]
 SHORT += ["rebalance"]
-FEWEST_BATCHES = 100  # so that every part of an article's life comes up
+FEWEST_BATCHES = 120  # so that every part of an article's life comes up
+BATCH = 12  # new articles; what faults need is many commits
 PAUSE_SECONDS = 0.01  # between batches
 
 
@@ -66,14 +67,14 @@ def run(options: Options) -> bool:
         sources = {wire.POLLED: site.feed.publish, wire.DROPPED: site.hot_folder.publish}
         newsroom = Newsroom(site.addresses("gatherer"), log, sources)
         editor, enough = Editor(seed, publishers, newsroom), threading.Event()
-        pool = stack.enter_context(ThreadPoolExecutor())
+        pool = stack.enter_context(ThreadPoolExecutor(4))
         stack.callback(newsroom.stop.set)
         senders = []
         if publishers:
             site.subscriber.make_watches(publishers, newsroom)
             pool.submit(site.subscriber.follow, publishers, newsroom.stop)
-            senders.append(pool.submit(editor.work))
-        batches = wire.stream(seed, wire.FEEDS, lambda _: enough.is_set())
+            senders += [pool.submit(editor.keep_killing), pool.submit(editor.keep_shaping)]
+        batches = wire.stream(seed, wire.FEEDS, lambda _: enough.is_set(), BATCH)
         if not publishers:  # and so no editor
             batches = ([item for item in batch if item.fate != "spiked"] for batch in batches)
         senders.append(pool.submit(newsroom.send, batches, PAUSE_SECONDS))

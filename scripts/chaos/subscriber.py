@@ -22,7 +22,7 @@ SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()
 UPDATES = "updates"  # the webhook's name
 FOLLOWED = "world"  # and its channel
 REFUSE_EVERY = 400  # posts, on average; each refusal costs a second
-SAMPLE_SECONDS = 0.5
+SAMPLE_SECONDS = 1
 
 
 class Watch(NamedTuple):

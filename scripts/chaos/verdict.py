@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
 import grpc
@@ -185,7 +186,9 @@ def _leaks_in_kafka(services: Services) -> set[str]:
 
 
 def _raw(folders: list[Path]) -> Iterator[tuple[str, bytes]]:
-    return (file for folder in folders for file in outputs.files(folder))
+    """Not the files that Redis leaves when it is killed in a rewrite, which no client can reach."""
+    files = (file for folder in folders for file in outputs.files(folder))
+    return (file for file in files if not fnmatch(file[0], "*/redis/temp-*"))
 
 
 def _uncleared(folders: list[Path]) -> set[str]:

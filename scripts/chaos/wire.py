@@ -18,7 +18,6 @@ PUSHED = {
 }
 POLLED, DROPPED = "bulletin", "inbox"  # an Atom feed, and a hot folder
 FEEDS = PUSHED | {POLLED: "world", DROPPED: "main"}
-BATCH = 25
 START_MS = 1_700_000_000_000
 
 # Words that tell where an article's text has got to. A killed article's has an ending of its own.
@@ -76,30 +75,32 @@ def batches(seed: int, articles: int) -> list[list[Item]]:
 
 
 def stream(
-    seed: int, feeds: Iterable[str], is_enough: Callable[[int], bool]
+    seed: int, feeds: Iterable[str], is_enough: Callable[[int], bool], size: int = 25
 ) -> Iterator[list[Item]]:
     """The feeds take turns. Each goes on until it has enough, and then sends what it owes."""
     turns = zip_longest(
-        *(_feed(random.Random(f"{seed} {feed}"), feed, is_enough) for feed in feeds)
+        *(_feed(random.Random(f"{seed} {feed}"), feed, is_enough, size) for feed in feeds)
     )
     return (batch for turn in turns for batch in turn if batch)
 
 
-def _feed(rng: random.Random, feed: str, is_enough: Callable[[int], bool]) -> Iterator[list[Item]]:
+def _feed(
+    rng: random.Random, feed: str, is_enough: Callable[[int], bool], size: int
+) -> Iterator[list[Item]]:
     """No batch has an id twice, since a polled feed can list only one version."""
     subjects = _subjects(rng)
     later: dict[int, list[Item]] = {}
     turn = number = threaded = 0
     while not is_enough(threaded):
         batch = later.pop(turn, [])
-        for _ in range(BATCH):
+        for _ in range(size):
             number += 1
             first, *rest = _life(rng, feed, number, next(subjects))
             batch.append(first)
             threaded += first.fate not in ("held", "stillborn")
             when = turn
             for item in rest:
-                when += rng.choice([1, 2, 5, 20])  # the last is after it has left the window
+                when += rng.choice([1, 2, 5, 25])  # the last is after it has left the window
                 later.setdefault(when, []).append(item)
         yield batch
         turn += 1
@@ -148,7 +149,7 @@ def _life(rng: random.Random, feed: str, number: int, stories: list[_Story]) -> 
             first = version("stillborn", HELD, embargo="long")
             late = replace(first, embargo="")
             return rng.choice([[first, kill(first)], [kill(first), late]])
-        case 9 if number % 3 == 0:
+        case 9 if number % 2 == 0:
             return [version("spiked", doomed)]
     return [version("kept", "")]
 
