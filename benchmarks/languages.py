@@ -16,7 +16,7 @@ from newsloom.domain.signature import ENCODERS
 from newsloom.preprocessor.analyzer import Analyzer
 from newsloom.preprocessor.multilingual import piece_table
 from newsloom.preprocessor.multilingual.sentence_encoder import REPOSITORY, SentenceEncoder
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.fitting.scoring import score
 from newsloom.threader.profile import Profile
 from scripts.fitting import data

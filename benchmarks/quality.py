@@ -13,7 +13,7 @@ from newsloom.app.evaluation import scored
 from newsloom.domain.breaking import breaking_now
 from newsloom.domain.times import DAY_MS
 from newsloom.preprocessor.analyzer import Analyzer
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.engine import Engine, columns_of
 from newsloom.threader.fitting.scoring import score
 from newsloom.threader.kernel.state.journal import joined

@@ -7,7 +7,7 @@ import pytest
 
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, Article
 from newsloom.lattice.index.database import Index
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.profile import Profile
 from tests.publisher.wire import Wire
 from tests.threader.wires import (

@@ -6,7 +6,7 @@ import pytest
 
 from newsloom.contracts.updates_pb2 import EditorCommand, ThreaderInput
 from newsloom.domain.errors import UserError
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.profile import Profile
 from newsloom.threader.state import seen
 from newsloom.threader.state.channel_state import StateError, rebuild

@@ -8,7 +8,7 @@ from pathlib import Path
 from newsloom.contracts.articles_pb2 import STATUS_CANCELED, STATUS_WITHHELD, Article
 from newsloom.contracts.updates_pb2 import ThreaderInput, ThreadUpdate
 from newsloom.preprocessor.analyzer import Analyzer
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.channel import Channel
 from newsloom.threader.kernel.score.model import SPLIT, load_model, save_model
 from newsloom.threader.profile import SHIPPED_MODEL, Profile

@@ -6,7 +6,7 @@ from pathlib import Path
 from newsloom.app.threading_settings import analyzer_for
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.preprocessor.analyzer import Analyzer
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.fitting.augment import variants_of
 from newsloom.threader.fitting.decoys import DecoyedWire
 from newsloom.threader.fitting.judged import JudgedWire

@@ -26,8 +26,8 @@ from newsloom.runtime.spooling.spool import IN_MEMORY
 if TYPE_CHECKING:
     from newsloom.app.outputs.result import Result
     from newsloom.preprocessor.analyzer import Analyzer
-    from newsloom.threader.batch_outcome import Outcome
-    from newsloom.threader.batch_run import Prepared
+    from newsloom.threader.batch.outcome import Outcome
+    from newsloom.threader.batch.run import Prepared
     from newsloom.threader.profile import Profile
 
 __all__ = ["Files", "thread_files", "thread_packed"]
@@ -84,7 +84,7 @@ def _tune_process() -> None:
 def _threaded(
     analyzed: Iterator[_Ready], profile: Profile, report: Report, in_memory: float
 ) -> tuple[Outcome, AnalyzedSpool]:
-    from newsloom.threader.batch_run import BatchRun
+    from newsloom.threader.batch.run import BatchRun
     from newsloom.threader.engine import Engine
 
     run, spool = BatchRun(Engine(profile)), AnalyzedSpool(in_memory)
@@ -105,7 +105,7 @@ def _analyzed(
 ) -> Iterator[_Ready]:
     from newsloom.app.outputs.view import load_loops
     from newsloom.app.threading_settings import analyzer_for
-    from newsloom.threader.batch_run import Prepared
+    from newsloom.threader.batch.run import Prepared
 
     analyzer = given or analyzer_for(profile)
     analyzer.analyze([Article()])  # loads its loops and word lists

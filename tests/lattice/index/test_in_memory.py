@@ -14,7 +14,7 @@ from newsloom.lattice.index import in_memory, postings
 from newsloom.lattice.index.database import Index
 from newsloom.lattice.index.in_memory import MemoryIndex
 from newsloom.lattice.queries import Queries
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.profile import Profile
 from tests.lattice.wire import NEVER, analyzer
 

@@ -12,7 +12,7 @@ from newsloom.contracts.updates_pb2 import ThreaderInput
 from newsloom.domain.errors import UserError
 from newsloom.domain.times import to_ms
 from newsloom.preprocessor.analyzer import Analyzer
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.engine import Engine, columns_of
 from newsloom.threader.fitting.scoring import score
 from newsloom.threader.profile import Profile

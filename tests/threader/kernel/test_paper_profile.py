@@ -10,7 +10,7 @@ import pytest
 from newsloom.contracts.articles_pb2 import Analysis, Article
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.terms import DIFFERENTIA, GENUS, TERM, TRAITS
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.profile import Profile
 
 # From each article to the five after it, in thousandths.

@@ -22,9 +22,9 @@ from newsloom.gatherer.feed_names import FILES_FEED, MAIN
 from newsloom.gatherer.formats.common.options import DateOrder
 from newsloom.runtime.gc_tuning import tuned_meanwhile
 from newsloom.runtime.spooling.articles import AnalyzedSpool, Packed, unpacked
-from newsloom.threader.batch_run import Prepared
+from newsloom.threader.batch.run import Prepared
+from newsloom.threader.batch.stepwise_run import StepwiseRun
 from newsloom.threader.engine import Engine
-from newsloom.threader.stepwise_run import StepwiseRun
 
 
 def thread(

@@ -21,7 +21,7 @@ from newsloom.publisher.matching.article_words import words_in
 from newsloom.publisher.overview import preparation
 from newsloom.publisher.queries import articles
 from newsloom.sample import ARTICLES
-from newsloom.threader.batch_run import thread_all
+from newsloom.threader.batch.run import thread_all
 from newsloom.threader.profile import Profile
 
 

@@ -5,8 +5,8 @@ from array import array
 import numpy as np
 
 from newsloom.domain.threaded_batch import ARC, Threading
-from newsloom.threader.batch_journal import BatchJournal
-from newsloom.threader.batch_repair import repaired
+from newsloom.threader.batch.journal import BatchJournal
+from newsloom.threader.batch.repair import repaired
 from newsloom.threader.kernel.state.layout import EVENT, NONE, THREAD, Array
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from newsloom.domain.threaded_batch import ARC
 from newsloom.domain.withdrawal import Order, successor_of
-from newsloom.threader.batch_journal import History
+from newsloom.threader.batch.journal import History
 from newsloom.threader.kernel.state.layout import Array
 from newsloom.threader.state.arcs import Arcs
 from newsloom.threader.state.window_arcs import WindowArcs

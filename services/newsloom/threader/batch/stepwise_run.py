@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from newsloom.threader.batch_run import BatchRun, Prepared
+from newsloom.threader.batch.run import BatchRun, Prepared
 from newsloom.threader.engine import Engine
 from newsloom.threader.kernel.state.journal import Page
 from newsloom.threader.kernel.state.layout import EVENT, THREAD

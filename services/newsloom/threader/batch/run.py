@@ -8,7 +8,7 @@ from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.threaded_batch import ThreadedBatch
 from newsloom.domain.withdrawal import WITHDRAWALS
 from newsloom.runtime.spooling.key_index import KeyIndex
-from newsloom.threader.batch_outcome import Outcome
+from newsloom.threader.batch.outcome import Outcome
 from newsloom.threader.engine import Engine, columns_of
 from newsloom.threader.kernel.state.journal import Page
 from newsloom.threader.kernel.state.layout import Array

@@ -1,0 +1,1 @@
+"""Threading a whole input at once, for the commands and the library."""
