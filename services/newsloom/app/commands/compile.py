@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+import newsloom
+
 
 def register(app: typer.Typer) -> None:
     app.command("compile")(compile_loops)
@@ -24,9 +26,13 @@ def compile_loops(
 
         compile_portably(warn)
     else:
+        import compileall
+
         from newsloom.runtime.gc_tuning import tuned_meanwhile
 
         with tuned_meanwhile():
             from newsloom.app.precompile.every_loop import compile_every_loop
 
             compile_every_loop()
+        # pip leaves a checkout without bytecode, and Python may be set never to write any.
+        compileall.compile_dir(newsloom.__path__[0], quiet=2)
