@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 
 import pytest
 import redis
+from aiokafka.cluster import ClusterMetadata
+from aiokafka.consumer.group_coordinator import GroupCoordinator
 
 from newsloom.domain.errors import UserError
 from newsloom.runtime.kafka import offsets, partition_runner
@@ -105,6 +107,25 @@ def test_a_server_error_is_ridden_out(cluster):
     send(cluster, VALUES)
     with working(cluster, notes):
         wait_until(lambda: VALUES[-1] in notes.values)
+    assert notes.values == VALUES
+
+
+def test_partitions_are_dealt_again_if_a_starting_broker_knew_of_none(cluster, monkeypatch):
+    deal, dealt = GroupCoordinator._perform_assignment, []
+
+    async def at_first_in_ignorance(coordinator, response):
+        with monkeypatch.context() as patch:
+            if not dealt:
+                patch.setattr(ClusterMetadata, "partitions_for_topic", lambda *_: None)
+            dealt.append(await deal(coordinator, response))
+        return dealt[-1]
+
+    monkeypatch.setattr(GroupCoordinator, "_perform_assignment", at_first_in_ignorance)
+    notes = Notes()
+    send(cluster, VALUES)
+    with working(cluster, notes):
+        wait_until(lambda: VALUES[-1] in notes.values)
+    assert len(dealt) > 1
     assert notes.values == VALUES
 
 

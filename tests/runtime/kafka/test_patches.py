@@ -10,6 +10,8 @@ import pytest
 from aiokafka import AIOKafkaClient
 from aiokafka.structs import BrokerMetadata
 from kafka import KafkaAdminClient, errors
+from kafka.cluster import ClusterMetadata
+from kafka.consumer.fetcher import Fetcher
 from kafka.net.compat import KafkaNetClient
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
@@ -72,6 +74,26 @@ def test_a_client_whose_brokers_are_all_gone_asks_the_first_servers_again(cluste
             await client.close()
 
     assert asyncio.run(found_by_aiokafka()) == [broker.node_id]
+
+
+def test_the_end_of_a_partition_is_asked_of_its_new_leader(cluster, monkeypatch):
+    read_answer, update = Fetcher._handle_list_offsets_response, ClusterMetadata.update_metadata
+    unaware = set()
+
+    def as_a_former_leader(fetcher, response):
+        found, refused = read_answer(fetcher, response)
+        return ({}, set(found)) if unaware else (found, refused)
+
+    def learning(metadata, response):
+        unaware.discard(metadata)
+        return update(metadata, response)
+
+    monkeypatch.setattr(Fetcher, "_handle_list_offsets_response", as_a_former_leader)
+    monkeypatch.setattr(ClusterMetadata, "update_metadata", learning)
+    with closing(offsets.End(cluster, cluster.topics.raw, 0)) as end:
+        assert end.now(30) == 0
+        unaware.add(end._consumer._cluster)
+        assert end.now(10) == 0
 
 
 def test_an_abandoned_producer_leaves_no_thread(cluster):

@@ -29,6 +29,9 @@ HANDOVER_SECONDS = 5
 # Faust stops polling while its buffer is full, as it is all through a threader's rebuild.
 # The next owner would only begin the rebuild again.
 LONGEST_PAUSE_SECONDS = 7 * 24 * 3600
+# A broker that is starting may not know our topic yet. Faust then deals out no partitions, and
+# deals again only when it next reads the metadata.
+METADATA_SECONDS = 3
 
 
 class _App(faust.App):
@@ -146,6 +149,7 @@ def _app(cluster: Cluster, name: str) -> faust.App:
         broker_max_poll_interval=LONGEST_PAUSE_SECONDS,
         broker_max_poll_records=32,
         consumer_auto_offset_reset="earliest",
+        consumer_metadata_max_age_ms=METADATA_SECONDS * 1000,
         # The stage decodes, since a record that Faust cannot decode stalls it.
         key_serializer="raw",
         value_serializer="raw",

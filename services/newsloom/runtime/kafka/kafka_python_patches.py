@@ -8,11 +8,13 @@ from typing import Any
 
 from kafka import errors
 from kafka.cluster import ClusterMetadata
+from kafka.consumer.fetcher import Fetcher
 from kafka.net.compat import KafkaNetClient
 from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
 Receive = Callable[[Any], tuple[bytes, Exception | None]]
 Refresh = Callable[[Any, object], Awaitable[None]]
+ListOffsets = Callable[[Any, object], Awaitable[tuple[object, object]]]
 
 REFUSED = (
     errors.SaslAuthenticationFailedError,
@@ -64,6 +66,21 @@ def _bootstrapping_again(refresh: Refresh) -> Refresh:
 
 
 ClusterMetadata._do_refresh_metadata = _bootstrapping_again(ClusterMetadata._do_refresh_metadata)
+
+
+def _finding_new_leaders(list_offsets: ListOffsets) -> ListOffsets:
+    """The library would go on asking a broker that has said that it no longer leads."""
+
+    async def repaired(fetcher: Any, wanted: object) -> tuple[object, object]:
+        found, refused = await list_offsets(fetcher, wanted)
+        if refused:
+            raise errors.StaleMetadata  # on which it refreshes its metadata, and tries again
+        return found, refused
+
+    return repaired
+
+
+Fetcher._send_list_offsets_requests = _finding_new_leaders(Fetcher._send_list_offsets_requests)
 
 
 def abandon(client: Any) -> None:
