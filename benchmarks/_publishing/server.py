@@ -1,6 +1,7 @@
 """A publisher in a process of its own, so that clients do not share its interpreter."""
 
 import multiprocessing
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -91,6 +92,7 @@ def cpu_seconds(_: Archive) -> float:
 
 @contextmanager
 def serving(folder: Path) -> Iterator[Server]:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
     context = multiprocessing.get_context("spawn")
     pipe, far_end = context.Pipe()
     process = context.Process(target=_serve, args=(folder, far_end), daemon=True)

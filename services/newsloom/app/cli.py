@@ -78,4 +78,6 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # Our matrices are small, and after each product its other threads would spin on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     build()(prog_name="newsloom")

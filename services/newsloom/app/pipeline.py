@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import atexit
 import gc
-import os
 import sys
 from collections import deque
 from collections.abc import Iterator
@@ -78,7 +77,6 @@ def _tune_process() -> None:
     gc.disable()  # no article is part of a cycle, so collecting only costs time
     atexit.register(gc.freeze)  # Python collects as it exits, even so
     sys.setswitchinterval(BATCH_SWITCH_SECONDS)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
 
 
 def _threaded(
