@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import astuple
 from pathlib import Path
 
-from benchmarks._comparing import Figures, add_options, compare, environment_of
+from benchmarks._comparing import Figures, add_options, compare, environment_of, python_of
 from benchmarks.threads import PEER, SHARED, THREAD, best, run, show
 from newsloom.sample import ARTICLES
 
@@ -39,7 +39,7 @@ def show_concepts() -> None:
 
 def chains_of_a_wire(checkout: Path) -> Figures:
     settings = [f"{name}={value}" for name, value in environment_of(checkout).items()]
-    command = ("env", *settings, sys.executable, "-m", "newsloom", "chains")
+    command = ("env", *settings, python_of(checkout), "-m", "newsloom", "chains")
     run(*command, ARTICLES)  # it may have to compile
     cost = best(*command, SHARED / "data/wires/headlines-2011.jsonl.gz", rounds=1)
     names = ("seconds", "CPU seconds", "MB")
