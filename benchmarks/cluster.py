@@ -31,6 +31,7 @@ from newsloom.runtime.kafka.producer import Producer
 from newsloom.threader.partition import Partition
 from newsloom.threader.profile import Profile
 from scripts.chaos.sender import connect
+from scripts.cluster import FLUSHING
 from scripts.local.process import Process
 from scripts.local.servers import Kafka, Redis
 from scripts.local.services import KINDS, Services, settings_for
@@ -181,7 +182,8 @@ def measure_takeover(services: Services, redis: Redis) -> Figures:
 def measure_checkout(wire: list[Article], paced: int, checkout: Path) -> Figures:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        kafka, redis = Kafka(folder), Redis(folder)
+        # As under `make up`, so that either checkout would survive a power cut.
+        kafka, redis = Kafka(folder, properties=FLUSHING), Redis(folder)
         for server in (kafka, redis):
             stack.callback(server.kill)
             server.start()

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from newsloom.domain.jit import compiled_in_place
+
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -52,6 +54,24 @@ def spans(starts: Whole, sizes: Whole) -> Longs:
     """The ranges `start` to `start + size`, end to end."""
     bounds = bounds_of(sizes)
     return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+
+
+def pieces(text: bytes, starts: Longs, sizes: Longs) -> bytes:
+    """Those ranges of a text, end to end."""
+    joined = np.zeros(sizes.sum(), np.uint8)
+    _copy_pieces(np.frombuffer(text, np.uint8), starts, sizes, joined)
+    return joined.tobytes()
+
+
+@compiled_in_place
+def _copy_pieces(
+    text: NDArray[np.uint8], starts: Longs, sizes: Longs, joined: NDArray[np.uint8]
+) -> None:
+    size = 0
+    for n in range(len(starts)):
+        for at, letter in enumerate(text[starts[n] : starts[n] + sizes[n]]):
+            joined[size + at] = letter
+        size += sizes[n]
 
 
 def ragged(lists: Sequence[Iterable[int]], sizes: Sequence[int]) -> Ragged:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.terms import text_of
-from newsloom.lattice.ragged import bounds_of, spans
+from newsloom.lattice.ragged import bounds_of, pieces
 
 VERSION = 2
 
@@ -98,8 +98,7 @@ def stored_texts(batch: AnalyzedBatch) -> Iterator[StoredText]:
     texts = [text_of(article) for article in batch.articles]
     starts = np.repeat(bounds_of([len(text) for text in texts])[:-1], np.diff(batch.bounds))
     lengths = held["length"].astype(np.int64)
-    letters = np.frombuffer(b"".join(texts), np.uint8)
-    words = letters[spans(starts + batch.terms["start"], lengths)].tobytes()
+    words = pieces(b"".join(texts), starts + batch.terms["start"], lengths)
     word_bounds = bounds_of(lengths)[batch.bounds].tolist()
     terms, term_bounds = held.tobytes(), (batch.bounds * HELD.itemsize).tolist()
     for row, article in enumerate(batch.articles):
