@@ -22,7 +22,7 @@ from newsloom.gatherer.admission.spooled_records import SpooledKeysByHash, Spool
 from newsloom.runtime.spooling.articles import ArticleSpool, unpacked
 from newsloom.runtime.spooling.spool import Rows, stretches
 
-BATCH_BYTES = 1 << 19
+BATCH_BYTES = 1 << 18
 
 
 class SpooledArrivals:
