@@ -3,6 +3,8 @@
 from contextlib import ExitStack, closing
 
 import pytest
+from kafka import TopicPartition
+from kafka.admin import ConfigResource
 
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.updates_pb2 import ThreaderInput, ThreaderInputs
@@ -19,6 +21,7 @@ from newsloom.threader.channel import Channel
 from newsloom.threader.partition import Partition, store_of
 from newsloom.threader.profile import Profile
 from scripts.chaos import wire
+from tests.support import wait_until
 
 PROFILE = Profile.named("default", window=40)
 ANALYZE = Analyzer().analyze
@@ -168,6 +171,44 @@ def test_redis_is_rebuilt_if_the_log_lost_its_end_though_it_is_as_long_again(rig
 
     first._log.send = lose
     rig.feed(first, until=3)
+    second = rig.take_over()
+    assert second.resume(0) == 2
+    rig.feed(second)
+    assert rig.log() == undisturbed
+
+
+@pytest.fixture
+def unverified_writes(cluster):
+    """The broker takes a write that its coordinator knows nothing of, and so will never end."""
+    name = "transaction.partition.verification.enable"
+
+    def set_to(value):
+        with cluster.admin() as admin:
+            admin.alter_configs([ConfigResource("BROKER", "1", {name: value})])
+            asked = [ConfigResource("BROKER", "1", [name])]
+            wait_until(lambda: f"'value': '{value}'" in str(admin.describe_configs(asked)))
+
+    set_to("false")
+    yield
+    set_to("true")
+
+
+@pytest.mark.usefixtures("unverified_writes")
+def test_a_transaction_that_kafka_left_hanging_is_ended_and_threaded_again(rig, undisturbed):
+    first, events = rig.take_over(), rig.cluster.topics.events
+    rig.feed(first, until=2)
+
+    def hang(records):
+        client = first._log._client
+        client.begin_transaction()
+        place = TopicPartition(events, rig.number)
+        client._transaction_manager._partitions_in_transaction.add(place)
+        return first._log._write(records)
+
+    first._log.send = hang
+    rig.feed(first, until=3)
+    with closing(Reader(rig.cluster, events)) as reader:
+        assert reader.committed_ends(30)[rig.number] < reader.ends()[rig.number]
     second = rig.take_over()
     assert second.resume(0) == 2
     rig.feed(second)

@@ -21,7 +21,7 @@ from newsloom.runtime.errors import NotFound, Unavailable
 from newsloom.runtime.kafka import tail
 from newsloom.runtime.kafka.consumer import Message
 from newsloom.runtime.kafka.dead_letters import DeadLetter, set_aside
-from newsloom.runtime.kafka.producer import FencingProducer, Producer
+from newsloom.runtime.kafka.producer import FencingProducer, Producer, Record
 from newsloom.runtime.metrics import ARTICLES, LATENCY_SECONDS, UPDATES, WINDOW_SIZE
 from newsloom.runtime.state.protocol import Changes, Conflict
 from newsloom.runtime.state.redis import RedisState
@@ -121,6 +121,9 @@ class Partition:
         self._log.close()
 
     def _take_over(self) -> None:
+        # A broker that is killed in mid-commit can forget to end the transaction in the log, and
+        # then every reader waits there. Our next abort ends it, and we thread its input again.
+        self._log.send_unseen([Record(self._cluster.topics.events, b"owner", None, self._number)])
         stored = self._store.claim(self._owner)
         state = PartitionState.of(stored)
         self._offset = state.offset

@@ -98,7 +98,10 @@ class Reader:
             if self.positions != before:
                 moved = time.monotonic()
             elif time.monotonic() - moved > STALL_SECONDS:
-                raise KafkaTimeoutError(f"no record came in {STALL_SECONDS} s")
+                raise KafkaTimeoutError(
+                    f"no record came from {self._topic} in {STALL_SECONDS} s; "
+                    "if the broker is up, look for a hanging transaction"
+                )
 
     def close(self) -> None:
         self._consumer.close(autocommit=False, timeout_ms=1_000)
