@@ -24,7 +24,7 @@ spec:
           ports:
             - { name: http, containerPort: 8470 }
             - { name: grpc, containerPort: 8471 }
-          # It answers while the service compiles and waits for Kafka.
+          # It answers while the service loads and waits for Kafka.
           startupProbe:
             httpGet: { path: /livez, port: http }
             periodSeconds: 5
