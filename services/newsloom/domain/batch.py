@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.contracts.articles_pb2 import Analysis, Analyzed, Article
+from newsloom.domain.ranges import ranges
 from newsloom.domain.signature import SIGNATURE, is_well_formed, packed, unpacked
 from newsloom.domain.terms import TERM, TRAITS
 
@@ -70,12 +71,23 @@ class AnalyzedBatch:
         signatures = [analysis.signature for analysis in analyses]
         for fields in zip(terms, traits, signatures, strict=True):
             check_layout(*fields)
+        return cls.of_checked(articles, terms, traits, unpacked(signatures))
+
+    @classmethod
+    def of_checked(
+        cls,
+        articles: Sequence[Article],
+        terms: Sequence[bytes],
+        traits: Sequence[bytes],
+        signatures: NDArray[np.void],
+    ) -> Self:
+        """From each article's packed terms and traits, whose layout is known to be right."""
         return cls(
             articles,
             np.frombuffer(bytearray().join(terms), TERM),
             np.cumsum([0, *map(len, terms)], dtype=np.int64) // TERM.itemsize,
             np.frombuffer(bytearray().join(traits), TRAITS),
-            unpacked(signatures),
+            signatures,
         )
 
     @classmethod
@@ -95,9 +107,8 @@ class AnalyzedBatch:
     def take(self, rows: NDArray[np.int64]) -> Self:
         sizes = np.diff(self.bounds)[rows]
         bounds = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
-        places = np.repeat(self.bounds[rows] - bounds[:-1], sizes) + np.arange(bounds[-1])
         articles = [self.articles[row] for row in rows.tolist()]
-        terms = self.terms.take(places)
+        terms = self.terms.take(ranges(self.bounds[rows], sizes))
         return type(self)(articles, terms, bounds, self.traits[rows], self.signatures.take(rows))
 
 

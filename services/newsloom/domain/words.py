@@ -24,6 +24,7 @@ from newsloom.domain.phrases.term_spans import (
     join_terms,
     write_spans,
 )
+from newsloom.domain.ranges import ranges
 from newsloom.domain.terms import (
     CAPITALS,
     DIFFERENTIA,
@@ -234,7 +235,7 @@ class Words:
         """All the terms of these articles, and where each article's begin among them."""
         counts = self._counts[rows]
         groups = np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
-        return np.repeat(self._bounds[rows] - groups[:-1], counts) + np.arange(groups[-1]), groups
+        return ranges(self._bounds[rows], counts), groups
 
     def _starts(self, places: Numbers) -> Numbers:
         rows = np.searchsorted(self._bounds, places, "right") - 1
@@ -276,7 +277,7 @@ class Words:
         edges = np.full(2 * (int(self._sizes[rest].max(initial=0)) + WIDEST_GAP + 1), -1)
         join_terms(*given, limit, edges, spans, counts)
         ends = np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
-        spans = spans.take(np.repeat(groups[:-1] - ends[:-1], counts) + np.arange(ends[-1]))
+        spans = spans.take(ranges(groups[:-1], counts))
         return _Phrases(self._written(spans), spans, ends)
 
     def _prefer_names(self, choices: NDArray[np.void]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsloom.domain.jit import compiled_in_place
+from newsloom.domain.ranges import ranges
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -38,7 +39,7 @@ class Ragged(NamedTuple):
 
     def places(self, lists: Whole) -> Longs:
         """Where the values of those lists stand."""
-        return spans(self.bounds[lists], self.bounds[lists + 1] - self.bounds[lists])
+        return ranges(self.bounds[lists], self.bounds[lists + 1] - self.bounds[lists])
 
     def take(self, lists: Whole) -> "Ragged":
         return Ragged(bounds_of(self.sizes()[lists]), self.values[self.places(lists)])
@@ -48,12 +49,6 @@ def bounds_of(sizes: Whole | Mask | Sequence[int]) -> Longs:
     bounds = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=bounds[1:])
     return bounds
-
-
-def spans(starts: Whole, sizes: Whole) -> Longs:
-    """The ranges `start` to `start + size`, end to end."""
-    bounds = bounds_of(sizes)
-    return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
 
 
 def pieces(text: bytes, starts: Longs, sizes: Longs) -> bytes:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from newsloom.app.outputs.view import View
 from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.ranges import ranges
 from newsloom.domain.threaded_batch import ThreadedBatch, Threading
 from newsloom.runtime.spooling.articles import AnalyzedSpool
 from newsloom.runtime.spooling.spool import Rows, stretches
@@ -35,7 +36,7 @@ class ThreadList(NamedTuple):
         return np.lexsort((-self.reports, self.is_routine))
 
     def rows_of(self, places: Rows) -> Rows:
-        return self.members[_ranges(self.starts[places], self.sizes[places])]
+        return self.members[ranges(self.starts[places], self.sizes[places])]
 
 
 class Result:
@@ -123,9 +124,4 @@ def _union(*lists: Rows) -> Rows:
 def _equal_to(ordered: Rows, values: Rows) -> Rows:
     """Every place where one of the values stands."""
     first = np.searchsorted(ordered, values)
-    return _ranges(first, np.searchsorted(ordered, values, "right") - first)
-
-
-def _ranges(starts: Rows, sizes: Rows) -> Rows:
-    places: Rows = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-    return places
+    return ranges(first, np.searchsorted(ordered, values, "right") - first)

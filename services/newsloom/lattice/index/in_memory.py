@@ -12,13 +12,14 @@ import numpy as np
 from newsloom.contracts.articles_pb2 import Article
 from newsloom.contracts.lattice_pb2 import Headline, Scope
 from newsloom.domain.batch import AnalyzedBatch
+from newsloom.domain.ranges import ranges
 from newsloom.domain.terms import TERM, text_of
 from newsloom.domain.threaded_batch import Threading
 from newsloom.lattice.index.article_columns import ArticleColumns
 from newsloom.lattice.index.postings import BLOCK_SHIFT, Block, InvertedIndex
 from newsloom.lattice.index.reader import ChannelReader, opening
 from newsloom.lattice.index.schema import category_text, held_of
-from newsloom.lattice.ragged import Longs, bounds_of, spans
+from newsloom.lattice.ragged import Longs, bounds_of
 
 SPELLERS = 64  # articles whose text is kept at hand
 
@@ -69,7 +70,7 @@ class MemoryIndex(ChannelReader):
     def columns(self, places: Longs) -> ArticleColumns:
         places = self._oldest_first(np.unique(places))
         starts, sizes = self._bounds[places], self._bounds[places + 1] - self._bounds[places]
-        held, bounds = held_of(self._terms.take(spans(starts, sizes))), bounds_of(sizes)
+        held, bounds = held_of(self._terms.take(ranges(starts, sizes))), bounds_of(sizes)
 
         @lru_cache(SPELLERS)
         def text(row: int) -> bytes:

@@ -14,8 +14,9 @@ import numpy as np
 import orjson
 from numpy.typing import ArrayLike, NDArray
 
+from newsloom.domain.ranges import ranges
 from newsloom.lattice.index.schema import CHANNEL_SHIFT, HELD, WITH_TEXT
-from newsloom.lattice.ragged import Longs, bounds_of, spans
+from newsloom.lattice.ragged import Longs, bounds_of
 
 BLOCK_SHIFT = 12
 MAX_UNSTORED = 3  # full blocks, so that revising recent articles seldom inverts anything
@@ -72,7 +73,7 @@ class InvertedIndex(ABC):
         parts = [Postings(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint16))]
         for first, block in self.each():
             start, size = block.find(terms)
-            at = spans(start, size)
+            at = ranges(start, size)
             term = np.repeat(np.arange(len(terms)), size)
             parts.append(Postings(term, first + block.rows[at].astype(np.int64), block.counts[at]))
         return Postings(*map(np.concatenate, zip(*parts, strict=True)))

@@ -11,7 +11,6 @@ from newsloom.contracts.publisher_pb2 import ThreadedArticle
 from newsloom.contracts.updates_pb2 import ArticleRecord
 from newsloom.domain.batch import AnalyzedBatch
 from newsloom.domain.signature import SIGNATURE
-from newsloom.domain.terms import TERM, TRAITS
 from newsloom.domain.thread_xml import web_link
 from newsloom.domain.word_table import vectors_of
 from newsloom.domain.words import News, Words
@@ -34,12 +33,10 @@ def batch_of(records: Sequence[ArticleRecord]) -> AnalyzedBatch:
     """Quicker than `AnalyzedBatch.of`: no query needs the signatures, and the threader has
     checked the rest."""
     analyses = [record.analysis for record in records]
-    terms = [analysis.terms for analysis in analyses]
-    return AnalyzedBatch(
+    return AnalyzedBatch.of_checked(
         [record.article for record in records],
-        np.frombuffer(bytearray().join(terms), TERM),
-        np.cumsum([0, *map(len, terms)], dtype=np.int64) // TERM.itemsize,
-        np.frombuffer(bytearray().join([analysis.traits for analysis in analyses]), TRAITS),
+        [analysis.terms for analysis in analyses],
+        [analysis.traits for analysis in analyses],
         np.zeros(len(records), SIGNATURE),
     )
 
